@@ -1,0 +1,43 @@
+// The failures that lehmer tells apart. Each message says what failed and what to do about it;
+// main turns the type into an exit code.
+#pragma once
+
+#include <stdexcept>
+
+namespace lehmer {
+
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The user asked for something that cannot be done.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+// A file could not be read, understood or written.
+struct FileError : Error {
+  using Error::Error;
+};
+
+// Checkpoints exist, but the test cannot go on from them.
+struct CheckpointError : Error {
+  using Error::Error;
+};
+
+// There is no such GPU, no driver for it, or no CUDA in this build.
+struct DeviceUnavailable : Error {
+  using Error::Error;
+};
+
+// A CUDA call failed.
+struct DeviceError : Error {
+  using Error::Error;
+};
+
+// The arithmetic cannot be trusted: a known residue differs, or errors outlast every remedy.
+struct ArithmeticError : Error {
+  using Error::Error;
+};
+
+}  // namespace lehmer

@@ -1,0 +1,70 @@
+#include "base/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "base/errors.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] void fail(const std::string& action, const fs::path& path, int error = errno) {
+  throw FileError("cannot " + action + " " + path.string() + ": " +
+                  std::generic_category().message(error));
+}
+
+void put_synced(const fs::path& path, const char* mode, std::string_view bytes) {
+  const File file(std::fopen(path.string().c_str(), mode));
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fflush(file.get()) != 0 || !platform::sync_file(file.get())) {
+    fail("write", path);
+  }
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::size_t max_bytes) {
+  std::error_code error;
+  const auto size = fs::file_size(path, error);
+  if (error) fail("read", path, error.value());
+  const File file(std::fopen(path.string().c_str(), "rb"));
+  if (!file) fail("read", path);
+  std::string bytes(std::min<std::uintmax_t>(size, max_bytes), '\0');
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+  if (std::ferror(file.get()) != 0) fail("read", path);
+  return bytes;
+}
+
+void write_synced(const fs::path& path, std::string_view bytes) { put_synced(path, "wb", bytes); }
+
+void append_synced(const fs::path& path, std::string_view bytes) {
+  put_synced(path, "ab", bytes);
+  platform::sync_folder_of(path);
+}
+
+void replace_file(const fs::path& path, std::string_view bytes) {
+  auto temporary = path;
+  temporary += "." + std::to_string(std::random_device{}()) + ".tmp";
+  try {
+    write_synced(temporary, bytes);
+    platform::rename_synced(temporary, path);
+  } catch (const FileError&) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+}  // namespace lehmer

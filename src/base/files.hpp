@@ -1,0 +1,21 @@
+// Whole-file reads and durable writes. Failures throw FileError.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace lehmer {
+
+// At most the first `max_bytes` of a file.
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+// Both return once the bytes are on the disk.
+void write_synced(const std::filesystem::path& path, std::string_view bytes);
+void append_synced(const std::filesystem::path& path, std::string_view bytes);
+
+// Readers see the old content or the new, never a mixture, whoever else writes.
+void replace_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace lehmer

@@ -1,0 +1,61 @@
+#include "math/exponent.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace lehmer {
+
+std::uint32_t least_factor(std::uint32_t n) {
+  for (std::uint32_t factor = 2; factor <= n / factor; ++factor) {
+    if (n % factor == 0) return factor;
+  }
+  return n;
+}
+
+Exponent prime_at_most(std::uint32_t n) {
+  while (least_factor(n) != n) --n;
+  return n;
+}
+
+Exponent parse_exponent(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  const auto digits = text.substr(negative ? 1 : 0);
+  if (digits.empty() || digits.find_first_not_of("0123456789") != std::string_view::npos) {
+    throw UsageError(fmt::format("the exponent '{}' is not a whole number", text));
+  }
+  const auto value = parse_number<Exponent>(digits);
+  if (negative || (value && *value < 2)) {
+    throw UsageError(fmt::format("the exponent {} is too small: the least is 2", text));
+  }
+  if (!value || *value > max_exponent) {
+    throw UsageError(
+        fmt::format("the exponent {} is too large: the limit is {}", text, max_exponent));
+  }
+  if (const auto factor = least_factor(*value); factor != *value) {
+    throw UsageError(fmt::format(
+        "the exponent {0} is not prime ({1} divides it), so 2^{1} - 1 divides 2^{0} - 1 and no "
+        "test is needed",
+        *value, factor));
+  }
+  return *value;
+}
+
+std::uint32_t random_shift(Exponent exponent) {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint32_t>(1, exponent - 1)(entropy);
+}
+
+std::uint32_t shift_after(Exponent exponent, std::uint32_t shift, std::uint32_t squarings) {
+  std::uint64_t result = shift;
+  for (std::uint64_t power = 2; squarings != 0; squarings /= 2) {
+    if (squarings % 2 != 0) result = result * power % exponent;
+    power = power * power % exponent;
+  }
+  return static_cast<std::uint32_t>(result);
+}
+
+}  // namespace lehmer
