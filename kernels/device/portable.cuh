@@ -1,0 +1,14 @@
+// Lets the same arithmetic compile for the device and for the host.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#define LEHMER_HOST_DEVICE __host__ __device__ __forceinline__
+#define LEHMER_DEVICE __device__ __forceinline__
+
+// A per-thread array stays in registers only if every loop over it is unrolled.
+#ifdef __CUDA_ARCH__
+#define LEHMER_UNROLL _Pragma("unroll")
+#else
+#define LEHMER_UNROLL
+#endif

@@ -1,0 +1,51 @@
+// The widths, weights and carries of IBDWT words. src/math/word_layout.hpp has the definitions.
+#pragma once
+
+#include <cstdint>
+
+#include "device/portable.cuh"
+
+namespace lehmer::kernels {
+
+struct WordGrid {
+  WordGrid(std::uint32_t p, std::uint32_t n)
+      : exponent(p), length(n), narrow_width(p / n), wide_words(p % n) {}
+
+  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t width(std::uint32_t phase) const {
+    return narrow_width + (phase < wide_words ? 1 : 0);
+  }
+
+  // The phase of word i + j from those of words i and j.
+  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t add_phases(std::uint32_t a,
+                                                            std::uint32_t b) const {
+    const std::uint32_t sum = a + b;
+    return sum - length < sum ? sum - length : sum;
+  }
+
+  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t next_phase(std::uint32_t phase) const {
+    return add_phases(phase, length - wide_words);
+  }
+
+  std::uint32_t exponent;
+  std::uint32_t length;
+  std::uint32_t narrow_width;
+  std::uint32_t wide_words;
+};
+
+// 2^(phase / N) and its inverse. The weight of word i + j is the product of theirs, halved if
+// the sum of their phases wrapped around.
+struct alignas(16) Weight {
+  double forward;
+  double inverse;
+};
+
+// Splits `sum` into a balanced word of `width` bits, which it returns, and a carry left in `sum`.
+template <class Integer>
+LEHMER_HOST_DEVICE std::int32_t split_word(Integer& sum, std::uint32_t width) {
+  const std::uint32_t spare = 32 - width;
+  const auto word = static_cast<std::int32_t>(static_cast<std::uint32_t>(sum) << spare) >> spare;
+  sum = (sum - word) >> width;
+  return word;
+}
+
+}  // namespace lehmer::kernels

@@ -1,0 +1,26 @@
+#include "cuda/check.hpp"
+
+#include <string>
+
+#include "base/errors.hpp"
+
+namespace lehmer::cuda {
+
+void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  const auto message =
+      std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorNoKernelImageForDevice) {
+    throw DeviceUnavailable(message + ". Build lehmer again on the machine that has this card");
+  }
+  throw DeviceError(message);
+}
+
+void check(cufftResult status, const char* doing) {
+  if (status == CUFFT_SUCCESS) return;
+  throw DeviceError(
+      std::string("cuFFT failed while ") + doing + ": " +
+      (status == CUFFT_ALLOC_FAILED ? "out of memory" : "cufftResult " + std::to_string(status)));
+}
+
+}  // namespace lehmer::cuda

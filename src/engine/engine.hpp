@@ -1,0 +1,88 @@
+// A register machine modulo 2^p - 1. The tests are written against this alone.
+//
+// Operations take effect in order, but may still be running when they return. What `store`,
+// `equal` and `res64` return can be trusted once a later `finish` has shown a small round-off.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "math/residue.hpp"
+
+namespace lehmer {
+
+// Handles, valid for the life of the engine that made them.
+enum class Reg : std::uint32_t {};
+enum class Multiplicand : std::uint32_t {};
+
+// What one iteration of Engine::square does.
+struct Step {
+  // x <- x^2
+  static Step plain() { return {}; }
+
+  // x <- x^2 - 2 * 2^s after s <- 2 s mod p, where x starts out shifted by s = `shift` bits.
+  static Step lucas_lehmer(std::uint32_t shift) { return {shift}; }
+
+  std::optional<std::uint32_t> lucas_lehmer_shift;
+};
+
+// The furthest that any product's word lay from an integer. A value that was too large to round,
+// or not a number, counts as infinitely far.
+struct RoundOff {
+  // A word is rounded wrongly from 0.5 on, and would have to reach 0.6 to pass for this.
+  static constexpr float default_limit = 0.4F;
+
+  float max = 0;
+};
+
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  // For reports. An engine that has no transform has length 0.
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual std::uint32_t fft_length() const = 0;
+
+  // Both start as 0.
+  virtual Reg new_reg() = 0;
+  virtual Multiplicand new_multiplicand() = 0;
+
+  // x <- value
+  virtual void load(Reg x, const Residue& value) = 0;
+
+  // x
+  virtual Residue store(Reg x) = 0;
+
+  // The low 64 bits of x / 2^shift, for far less than `store` costs.
+  virtual std::uint64_t res64(Reg x, std::uint32_t shift) = 0;
+
+  // x <- y
+  virtual void copy(Reg x, Reg y) = 0;
+
+  // `count` iterations of `step` on x.
+  virtual void square(Reg x, std::uint32_t count, Step step) = 0;
+
+  // m <- y, in the form that is quickest to multiply by.
+  virtual void prepare(Multiplicand m, Reg y) = 0;
+
+  // x <- x m
+  virtual void mul(Reg x, Multiplicand m) = 0;
+
+  // Waits for all operations, and returns their round-off since the previous call.
+  virtual RoundOff finish() = 0;
+
+  // x <- x - y. No inner loop needs this or `equal`, so both go through the host.
+  void sub(Reg x, Reg y) {
+    const Residue minuend = store(x);
+    load(x, {minuend.exponent(), minuend.value() - store(y).value()});
+  }
+
+  // x = y
+  bool equal(Reg x, Reg y) { return store(x) == store(y); }
+};
+
+}  // namespace lehmer

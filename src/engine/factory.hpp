@@ -1,0 +1,69 @@
+// Decides which engine and length an exponent gets, and builds that engine.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/gpu.hpp"
+#include "engine/timing_table.hpp"
+
+namespace lehmer {
+
+// What the user insists on. The factory chooses the rest.
+struct EngineRequest {
+  std::optional<EngineKind> kind;
+  std::optional<std::uint32_t> fft_length;
+  std::optional<int> device;
+};
+
+// Throws UsageError if no engine could meet the request for this exponent, on any machine.
+void check_request(const EngineRequest& request, Exponent exponent);
+
+class EngineFactory {
+ public:
+  using Notify = std::function<void(const std::string&)>;
+
+  // Below this, one CPU core is quicker than the launches of a GPU iteration.
+  static constexpr Exponent least_gpu_exponent = 25'000;
+
+  // Throws DeviceUnavailable if the request needs a GPU that is not there.
+  EngineFactory(EngineRequest request, TimingStore store, Notify notify);
+
+  // The card in use, or null if the work goes to the CPU.
+  const Gpu* gpu();
+
+  // The fastest safe engine with at least `min_length` words, which overrides a shorter requested
+  // length. Candidates that this card has no timing for are timed first, and remembered.
+  std::unique_ptr<Engine> make(Exponent exponent, std::uint32_t min_length = 0);
+
+  // The same, but on the GPU even where the CPU would be quicker.
+  std::unique_ptr<Engine> make_preferring_gpu(Exponent exponent, std::uint32_t min_length = 0);
+
+ private:
+  struct Candidate {
+    EngineKind kind;
+    std::uint32_t fft_length;
+  };
+
+  [[nodiscard]] std::vector<Candidate> candidates(Exponent exponent,
+                                                  std::uint32_t min_length) const;
+  Candidate fastest(std::vector<Candidate> candidates, Exponent exponent);
+  void time_missing(const std::vector<Candidate>& candidates, Exponent exponent);
+  TimingTable& timings();
+  void notify_once(const std::string& notice);
+
+  EngineRequest request_;
+  TimingStore store_;
+  Notify notify_;
+  std::set<std::string> notices_given_;
+  bool looked_for_gpu_ = false;
+  std::optional<Gpu> gpu_;
+  std::optional<TimingTable> timings_;
+};
+
+}  // namespace lehmer

@@ -1,0 +1,73 @@
+#include "engine/gpu.hpp"
+
+#include <cuda_runtime.h>
+#include <cufft.h>
+
+#include <stdexcept>
+
+#include "base/errors.hpp"
+#include "cuda/check.hpp"
+#include "engine/cufft/cufft_engine.hpp"
+
+namespace lehmer {
+namespace {
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+// 0 without a driver.
+int driver_version() {
+  int version = 0;
+  cuda::check(cudaDriverGetVersion(&version), "asking for the driver's version");
+  return version;
+}
+
+std::string why_no_gpu(cudaError_t status) {
+  if (driver_version() == 0) return "no NVIDIA driver is installed";
+  if (status == cudaErrorInsufficientDriver) {
+    return "the NVIDIA driver supports CUDA " + version_text(driver_version()) +
+           ", and this build needs " + version_text(CUDART_VERSION) + ": install a newer driver";
+  }
+  return cudaGetErrorString(status);
+}
+
+}  // namespace
+
+std::string cuda_versions() {
+  const int driver = driver_version();
+  return "CUDA " + version_text(CUDART_VERSION) + ", cuFFT " + std::to_string(CUFFT_VER_MAJOR) +
+         "." + std::to_string(CUFFT_VER_MINOR) + ", " +
+         (driver == 0 ? "no driver" : "driver for CUDA " + version_text(driver));
+}
+
+std::vector<Gpu> list_gpus() {
+  int count = 0;
+  if (const auto status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    throw DeviceUnavailable(why_no_gpu(status));
+  }
+  std::vector<Gpu> gpus;
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp properties{};
+    cuda::check(cudaGetDeviceProperties(&properties, index), "reading a GPU's properties");
+    gpus.push_back({.index = index,
+                    .name = properties.name,
+                    .compute_capability = 10 * properties.major + properties.minor,
+                    .multiprocessors = properties.multiProcessorCount,
+                    .memory_bytes = properties.totalGlobalMem,
+                    .l2_cache_bytes = static_cast<std::size_t>(properties.l2CacheSize),
+                    .shared_bytes_per_block = properties.sharedMemPerBlockOptin});
+  }
+  return gpus;
+}
+
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
+                                        std::uint32_t fft_length) {
+  if (!has_length(kind, fft_length)) throw std::invalid_argument("the engine lacks this length");
+  cuda::check(cudaSetDevice(gpu.index), "opening the GPU");
+  // Sleep while waiting for the GPU: by default CUDA spins on a whole core.
+  cuda::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
+  return make_cufft_engine(WordLayout(exponent, fft_length));
+}
+
+}  // namespace lehmer

@@ -1,0 +1,34 @@
+// The one door to CUDA. gpu.cpp is behind it, or no_gpu.cpp in a build without CUDA.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "engine/engine_kind.hpp"
+
+namespace lehmer {
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  int compute_capability = 0;  // 90 for sm_90
+  int multiprocessors = 0;
+  std::size_t memory_bytes = 0;
+  std::size_t l2_cache_bytes = 0;
+  std::size_t shared_bytes_per_block = 0;
+};
+
+// The versions of the CUDA runtime, cuFFT and the driver, as one line.
+std::string cuda_versions();
+
+// At least one; otherwise throws a DeviceUnavailable that names the cause.
+std::vector<Gpu> list_gpus();
+
+// Needs has_length(kind, fft_length). The engine belongs to the calling thread.
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
+                                        std::uint32_t fft_length);
+
+}  // namespace lehmer

@@ -1,0 +1,20 @@
+#include "base/errors.hpp"
+#include "engine/gpu.hpp"
+
+namespace lehmer {
+namespace {
+
+constexpr const char* cause = "this lehmer was built without CUDA";
+
+}  // namespace
+
+std::string cuda_versions() { return "built without CUDA"; }
+
+std::vector<Gpu> list_gpus() { throw DeviceUnavailable(cause); }
+
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& /*gpu*/, EngineKind /*kind*/,
+                                        Exponent /*exponent*/, std::uint32_t /*fft_length*/) {
+  throw DeviceUnavailable(cause);
+}
+
+}  // namespace lehmer

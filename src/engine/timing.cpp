@@ -1,0 +1,38 @@
+#include "engine/timing.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+
+namespace lehmer {
+
+double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort effort) {
+  const Reg x = engine.new_reg();
+  engine.load(x, Residue::random(exponent, 1));
+  const auto run = [&](std::uint32_t count) {
+    const Stopwatch stopwatch;
+    engine.square(x, count, Step::lucas_lehmer(exponent / 3));
+    if (engine.finish().max > RoundOff::default_limit) {
+      throw ArithmeticError("excess round-off while timing M" + std::to_string(exponent) + " at " +
+                            length_text(engine.fft_length()));
+    }
+    return stopwatch.seconds();
+  };
+
+  // A transform's batch starts and ends with a conversion, which a real batch hardly feels.
+  std::uint32_t count = engine.fft_length() == 0 ? 1 : 33;
+  run(count);  // loads the kernels
+  for (double seconds = run(count); seconds < effort.seconds_per_pass / 2; seconds = run(count)) {
+    count = static_cast<std::uint32_t>(count * std::min(effort.seconds_per_pass / seconds, 64.0));
+  }
+
+  std::vector<double> passes(static_cast<std::size_t>(effort.passes));
+  for (double& seconds : passes) seconds = run(count);
+  std::sort(passes.begin(), passes.end());
+  return passes.at((passes.size() - 1) / 2) / count;
+}
+
+}  // namespace lehmer

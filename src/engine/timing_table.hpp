@@ -1,0 +1,62 @@
+// How long an iteration takes on one model of card, by engine and length. docs/formats.md has the
+// text form.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "engine/engine_kind.hpp"
+
+namespace lehmer {
+
+class TimingTable {
+ public:
+  explicit TimingTable(std::string card) : card_(std::move(card)) {}
+
+  // Throws FileError.
+  static TimingTable parse(std::string_view text);
+  [[nodiscard]] std::string to_text() const;
+
+  [[nodiscard]] const std::string& card() const { return card_; }
+  [[nodiscard]] std::optional<double> microseconds(EngineKind kind, std::uint32_t fft_length) const;
+  void set(EngineKind kind, std::uint32_t fft_length, double microseconds);
+
+  // Where both have a row, `newer` wins.
+  void update(const TimingTable& newer);
+
+ private:
+  std::string card_;
+  // By name, so that the rows of an engine that this build lacks are kept.
+  std::map<std::pair<std::string, std::uint32_t>, double> microseconds_;
+};
+
+// The table of fft_sizes/.
+const TimingTable& reference_timings();
+
+// The tables that were measured on this machine, one file per card. Failures throw FileError, and a
+// file that cannot be understood is never overwritten.
+class TimingStore {
+ public:
+  // Without a folder nothing can be added.
+  explicit TimingStore(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+
+  static TimingStore in_user_cache();
+
+  // Empty if the card has no file.
+  [[nodiscard]] TimingTable load(const std::string& card) const;
+
+  // Returns the file.
+  std::filesystem::path add(const TimingTable& measured);
+
+ private:
+  [[nodiscard]] std::filesystem::path file_for(std::string card) const;
+
+  std::optional<std::filesystem::path> folder_;
+};
+
+}  // namespace lehmer
