@@ -1,0 +1,29 @@
+// The program's commands, one source file each. A failure is thrown as an Error.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "app/console.hpp"
+#include "app/options.hpp"
+#include "drivers/self_test.hpp"
+
+namespace lehmer {
+
+void run_command(const TestCommand& command, const EngineRequest& request, Console& console);
+void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console);
+void run_command(const BenchCommand& command, const EngineRequest& request, Console& console);
+void run_command(const TuneCommand& command, const EngineRequest& request, Console& console);
+void print_info(Console& console);
+
+// The self-test on any list. Throws ArithmeticError unless every residue that it ran matched.
+void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factory,
+                   Console& console);
+
+// A factory that keeps its timings in the user's cache and gives its notices to the console.
+inline EngineFactory make_factory(const EngineRequest& request, Console& console) {
+  return {request, TimingStore::in_user_cache(),
+          [&console](const std::string& text) { console.notice(text); }};
+}
+
+}  // namespace lehmer

@@ -1,0 +1,116 @@
+#include "app/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/basic_file_sink.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "base/version.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+namespace {
+
+// A closed terminal or pipe stops the test through its signal, so failure needs no handling here.
+void put(std::FILE* stream, std::string_view text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream));
+  static_cast<void>(std::fflush(stream));
+}
+
+std::string to_json(const Event& event) {
+  nlohmann::ordered_json object{{"event", event.kind}};
+  for (const auto& field : event.fields) {
+    std::visit([&](const auto& value) { object[std::string(field.first)] = value; }, field.second);
+  }
+  return object.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+}  // namespace
+
+Console::~Console() { erase_bar(); }
+
+void Console::open_log(const std::filesystem::path& path) {
+  try {
+    auto logger = std::make_shared<spdlog::logger>(
+        program_name, std::make_shared<spdlog::sinks::basic_file_sink_st>(path.string()));
+    logger->set_pattern("%Y-%m-%d %H:%M:%S %v");
+    logger->flush_on(spdlog::level::info);
+    const std::scoped_lock lock(mutex_);
+    log_ = std::move(logger);
+  } catch (const spdlog::spdlog_ex& cause) {
+    warn(std::string("there will be no log: ") + cause.what());
+  }
+}
+
+void Console::report(const Event& event) {
+  const std::scoped_lock lock(mutex_);
+  log(event.text);
+  print(event);
+}
+
+void Console::notice(const std::string& text) { report({"notice", text, {{"message", text}}}); }
+
+void Console::heading(const std::string& text) {
+  if (format_ == Format::text) report({"", text});
+}
+
+void Console::progress(const Event& event) {
+  const std::scoped_lock lock(mutex_);
+  log(event.text);
+  if (!bar_columns()) print(event);
+}
+
+void Console::show_bar(const std::string& before, double fraction, const std::string& after) {
+  const auto columns = bar_columns();
+  if (!columns) return;
+  // The last column stays free: a line that wraps cannot be redrawn.
+  const int room = *columns - 1;
+  const int cells = std::min(room - static_cast<int>(before.size() + after.size()) - 4, 40);
+  std::string line = before + " " + after;
+  if (cells >= 5) {
+    const auto done = static_cast<std::size_t>(fraction * cells);
+    line = fmt::format("{} [{:-<{}}] {}", before, std::string(done, '#'), cells, after);
+  }
+  const std::scoped_lock lock(mutex_);
+  bar_length_ = std::min(std::max(line.size(), bar_length_), static_cast<std::size_t>(room));
+  line.resize(bar_length_, ' ');
+  put(stdout, "\r" + line);
+}
+
+void Console::warn(const std::string& text) { complain("warning", text); }
+
+void Console::error(const std::string& text) { complain("error", text); }
+
+std::optional<int> Console::bar_columns() const {
+  return format_ == Format::text ? platform::terminal_columns() : std::nullopt;
+}
+
+void Console::complain(std::string_view kind, const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  const auto line = fmt::format("{}: {}", kind, text);
+  log(line);
+  erase_bar();
+  put(stderr, fmt::format("{}: {}\n", program_name, line));
+  if (format_ == Format::json) print({kind, line, {{"message", text}}});
+}
+
+void Console::print(const Event& event) {
+  erase_bar();
+  put(stdout, (format_ == Format::json ? to_json(event) : event.text) + "\n");
+}
+
+void Console::log(const std::string& text) {
+  if (log_) log_->log(spdlog::level::info, spdlog::string_view_t(text));
+}
+
+void Console::erase_bar() {
+  if (bar_length_ == 0) return;
+  // To the end of the line, where the terminal may have echoed a ^C.
+  const auto columns = static_cast<std::size_t>(bar_columns().value_or(1));
+  put(stdout, "\r" + std::string(columns - 1, ' ') + "\r");
+  bar_length_ = 0;
+}
+
+}  // namespace lehmer

@@ -1,0 +1,72 @@
+// Everything that the program says: to a terminal, a pipe or a script, and to the log file.
+// Any thread may call.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace spdlog {
+class logger;
+}
+
+namespace lehmer {
+
+// One thing that happened: a line for people, and the same facts for scripts.
+struct Event {
+  using Value = std::variant<std::string, std::int64_t, double, bool>;
+
+  std::string_view kind;
+  std::string text;
+  std::vector<std::pair<std::string_view, Value>> fields{};
+};
+
+class Console {
+ public:
+  enum class Format { text, json };
+
+  explicit Console(Format format) : format_(format) {}
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console();
+
+  // From here on every line is also appended to this file. Failure is a warning.
+  void open_log(const std::filesystem::path& path);
+
+  void report(const Event& event);
+  void notice(const std::string& text);
+
+  // A line that only people need, such as a table's heading.
+  void heading(const std::string& text);
+
+  // On a terminal the bar stands in for these, and only the log gets them.
+  void progress(const Event& event);
+
+  // Shown on a terminal only, until the next line.
+  void show_bar(const std::string& before, double fraction, const std::string& after);
+
+  // To standard error, and as an event.
+  void warn(const std::string& text);
+  void error(const std::string& text);
+
+ private:
+  [[nodiscard]] std::optional<int> bar_columns() const;
+  void complain(std::string_view kind, const std::string& text);
+  void print(const Event& event);
+  void log(const std::string& text);
+  void erase_bar();
+
+  Format format_;
+  std::mutex mutex_;
+  std::shared_ptr<spdlog::logger> log_;
+  std::size_t bar_length_ = 0;
+};
+
+}  // namespace lehmer

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <new>
+
+#include "app/commands.hpp"
+#include "app/exit_code.hpp"
+#include "base/errors.hpp"
+
+namespace lehmer {
+namespace {
+
+void run_command(const PrintCommand& command, const EngineRequest& /*request*/, Console& console) {
+  console.notice(command.text);
+}
+
+void run_command(NoCommand /*command*/, const EngineRequest& /*request*/, Console& /*console*/) {}
+
+ExitCode run(const std::vector<std::string>& arguments, Console& console) {
+  const auto fail = [&](const std::exception& error, ExitCode code) {
+    console.error(error.what());
+    return code;
+  };
+  try {
+    const Options options = parse_options(arguments);
+    if (options.print_info) print_info(console);
+    std::visit([&](const auto& command) { run_command(command, options.engine, console); },
+               options.command);
+    return ExitCode::ok;
+  } catch (const UsageError& error) {
+    return fail(error, ExitCode::usage);
+  } catch (const FileError& error) {
+    return fail(error, ExitCode::file);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail(error, ExitCode::file);
+  } catch (const DeviceUnavailable& error) {
+    return fail(error, ExitCode::no_device);
+  } catch (const ArithmeticError& error) {
+    return fail(error, ExitCode::arithmetic);
+  } catch (const CheckpointError& error) {
+    return fail(error, ExitCode::checkpoint);
+  } catch (const DeviceError& error) {
+    return fail(error, ExitCode::device_failure);
+  } catch (const std::bad_alloc&) {
+    return fail(Error("out of host memory"), ExitCode::internal);
+  } catch (const std::exception& error) {
+    return fail(error, ExitCode::internal);
+  }
+}
+
+}  // namespace
+}  // namespace lehmer
+
+int main(int argc, char** argv) {
+  using lehmer::Console;
+  const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  // Ahead of the parser, so that a script gets the parser's errors as JSON too.
+  const bool json = std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
+  Console console(json ? Console::Format::json : Console::Format::text);
+  return static_cast<int>(lehmer::run(arguments, console));
+}

@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "base/embedded.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace lehmer {
+namespace {
+
+// Above this the CPU would take minutes to hours for each residue.
+constexpr Exponent max_cpu_exponent = 250'000;
+
+bool check_and_report(const KnownResidue& known, Engine& engine, Console& console) {
+  const auto shift = random_shift(known.exponent);
+  const auto outcome = check_known_residue(engine, known, shift);
+  auto text = fmt::format("{:>10}  {:<6} {:>7}  {:>9.4f}  {}  ", known.exponent, engine.name(),
+                          length_text(engine.fft_length()), outcome.round_off.max,
+                          res64_text(outcome.res64));
+  text += outcome.passed ? "ok"
+                         : fmt::format("FAILED with shift {}: expected {} and round-off up to {}",
+                                       shift, res64_text(known.res64), RoundOff::default_limit);
+  console.report({"self-test",
+                  text,
+                  {{"exponent", known.exponent},
+                   {"iteration", known.iteration},
+                   {"engine", std::string(engine.name())},
+                   {"fft-length", engine.fft_length()},
+                   {"shift", shift},
+                   {"round-off", outcome.round_off.max},
+                   {"res64", res64_text(outcome.res64)},
+                   {"expected", res64_text(known.res64)},
+                   {"passed", outcome.passed}}});
+  return outcome.passed;
+}
+
+}  // namespace
+
+void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factory,
+                   Console& console) {
+  const bool on_cpu = factory.gpu() == nullptr;
+  console.heading("  exponent  engine  length  round-off  res64");
+  std::int64_t passed = 0;
+  std::int64_t failed = 0;
+  std::int64_t skipped = 0;
+  for (const KnownResidue& known : residues) {
+    if (on_cpu && known.exponent > max_cpu_exponent) {
+      ++skipped;
+      continue;
+    }
+    const auto engine = factory.make_preferring_gpu(known.exponent);
+    ++(check_and_report(known, *engine, console) ? passed : failed);
+  }
+
+  auto text = fmt::format("Self-test: {} passed, {} failed", passed, failed);
+  if (skipped != 0) text += fmt::format(", {} skipped as too large for the CPU", skipped);
+  console.report(
+      {"self-test-summary", text, {{"passed", passed}, {"failed", failed}, {"skipped", skipped}}});
+  if (failed != 0) {
+    throw ArithmeticError("the self-test failed: do not trust this machine's results");
+  }
+}
+
+void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console) {
+  auto factory = make_factory(request, console);
+  const bool is_long = command.set == SelfTestCommand::Set::long_list;
+  run_self_test(
+      parse_known_residues(is_long ? embedded::long_self_test : embedded::short_self_test), factory,
+      console);
+}
+
+}  // namespace lehmer

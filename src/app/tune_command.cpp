@@ -1,0 +1,76 @@
+// -cufftbench: times a range of lengths, and keeps the table that later runs choose from.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "app/commands.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "engine/timing.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+namespace {
+
+struct Trial {
+  EngineKind kind;
+  LengthLimits::Row row;
+};
+
+std::vector<Trial> trials_in_range(const TuneCommand& command, const EngineRequest& request) {
+  std::vector<Trial> trials;
+  for (const EngineKind kind : gpu_engine_kinds) {
+    if (request.kind && request.kind != kind) continue;
+    for (const auto& row : length_limits(kind).rows()) {
+      const auto k = (row.fft_length + 1023) / 1024;
+      if (command.from_k <= k && k <= command.to_k) trials.push_back({kind, row});
+    }
+  }
+  if (trials.empty()) {
+    throw UsageError(
+        fmt::format("there is no FFT length from {}K to {}K", command.from_k, command.to_k));
+  }
+  return trials;
+}
+
+double time_and_report(const Trial& trial, const Gpu& gpu, int passes, Console& console) {
+  const auto [fft_length, limit] = trial.row;
+  const Exponent exponent = prime_at_most(std::min(limit - limit / 50, max_exponent));
+  const auto engine = make_gpu_engine(gpu, trial.kind, exponent, fft_length);
+  const double microseconds =
+      1e6 * seconds_per_iteration(*engine, exponent, {.seconds_per_pass = 0.02, .passes = passes});
+  console.report({"timing",
+                  fmt::format("{:<6} {:>7}  {:>12}  {:>10.1f}", engine->name(),
+                              length_text(fft_length), limit, microseconds),
+                  {{"engine", std::string(engine->name())},
+                   {"fft-length", fft_length},
+                   {"max-exponent", limit},
+                   {"us-per-iteration", microseconds}}});
+  return microseconds;
+}
+
+}  // namespace
+
+void run_command(const TuneCommand& command, const EngineRequest& request, Console& console) {
+  const auto trials = trials_in_range(command, request);
+  // Naming the device makes a missing GPU an error.
+  auto factory = make_factory({request.kind, {}, request.device.value_or(0)}, console);
+  const Gpu& gpu = *factory.gpu();
+  auto store = TimingStore::in_user_cache();
+  TimingTable table(gpu.name);
+  const auto file = store.add(table);  // fails now rather than after the work
+
+  platform::catch_stop_signals();
+  console.notice(fmt::format("Timing {} lengths on {}.", trials.size(), gpu.name));
+  console.heading("engine  length  max exponent     us/iter");
+  for (const Trial& trial : trials) {
+    if (platform::stop_requested()) break;
+    table.set(trial.kind, trial.row.fft_length,
+              time_and_report(trial, gpu, command.passes, console));
+    store.add(table);
+  }
+  console.notice(fmt::format("The timings are in {}.", file.string()));
+}
+
+}  // namespace lehmer

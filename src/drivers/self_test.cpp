@@ -1,0 +1,28 @@
+#include "drivers/self_test.hpp"
+
+#include "base/text.hpp"
+#include "work/ll_state.hpp"
+
+namespace lehmer {
+
+std::vector<KnownResidue> parse_known_residues(std::string_view table) {
+  std::vector<KnownResidue> residues;
+  for (const auto& fields : table_rows(table)) {
+    residues.push_back({parse_exponent(fields.at(0)),
+                        parse_number<std::uint32_t>(fields.at(1)).value(),
+                        parse_number<std::uint64_t>(fields.at(2), 16).value()});
+  }
+  return residues;
+}
+
+SelfTestOutcome check_known_residue(Engine& engine, const KnownResidue& known,
+                                    std::uint32_t shift) {
+  const Reg x = engine.new_reg();
+  engine.load(x, LlState::start(known.exponent, shift).residue);
+  engine.square(x, known.iteration, Step::lucas_lehmer(shift));
+  const auto res64 = engine.store(x).res64(shift_after(known.exponent, shift, known.iteration));
+  const RoundOff round_off = engine.finish();
+  return {res64, round_off, res64 == known.res64 && round_off.max <= RoundOff::default_limit};
+}
+
+}  // namespace lehmer

@@ -1,0 +1,25 @@
+// The bytes of a checkpoint, as docs/formats.md describes them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/errors.hpp"
+#include "work/ll_state.hpp"
+
+namespace lehmer {
+
+// The bytes are not what was written, so an older generation is worth a try. A plain
+// CheckpointError means a sound file that this test must leave alone.
+struct DamagedCheckpoint : CheckpointError {
+  using CheckpointError::CheckpointError;
+};
+
+// No checkpoint of this exponent is larger, so a reader needs at most one byte more.
+std::size_t max_checkpoint_bytes(Exponent exponent);
+
+std::string encode_checkpoint(const LlState& state);
+LlState decode_checkpoint(std::string_view bytes, Exponent exponent);
+
+}  // namespace lehmer

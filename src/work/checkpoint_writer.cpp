@@ -1,0 +1,44 @@
+#include "work/checkpoint_writer.hpp"
+
+#include <utility>
+
+namespace lehmer {
+
+CheckpointWriter::CheckpointWriter(CheckpointStore& store, CheckpointStore::Warn warn)
+    : store_(store),
+      warn_(std::move(warn)),
+      thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
+
+void CheckpointWriter::submit(std::shared_ptr<const LlState> state) {
+  const std::scoped_lock lock(mutex_);
+  waiting_ = std::move(state);
+  changed_.notify_all();
+}
+
+bool CheckpointWriter::flush() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return !waiting_ && !writing_; });
+  return saved_;
+}
+
+void CheckpointWriter::write_until(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [this] { return waiting_ != nullptr; })) {
+    const auto state = std::exchange(waiting_, nullptr);
+    writing_ = true;
+    lock.unlock();
+    bool saved = true;
+    try {
+      store_.save(*state);
+    } catch (const std::exception& error) {
+      saved = false;
+      warn_("iteration " + std::to_string(state->iteration) + " was not saved: " + error.what());
+    }
+    lock.lock();
+    writing_ = false;
+    saved_ = saved;
+    changed_.notify_all();
+  }
+}
+
+}  // namespace lehmer

@@ -1,0 +1,54 @@
+#include "work/result.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "base/files.hpp"
+#include "base/version.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+namespace {
+
+bool last_line_is_open(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  char last = '\n';
+  file.seekg(-1, std::ios::end).get(last);
+  return last != '\n';
+}
+
+}  // namespace
+
+std::string verdict_text(const LlState& finished) {
+  if (finished.proves_prime()) return fmt::format("M( {} )P", finished.exponent());
+  return fmt::format("M( {} )C, 0x{:016x}", finished.exponent(), finished.res64());
+}
+
+std::string error_code(const ErrorCounts& errors) {
+  constexpr std::uint32_t six_bits = 63;
+  return fmt::format("{:08X}", std::min(errors.round_off, six_bits) << 8 |
+                                   std::min(errors.repeatable, six_bits) << 24);
+}
+
+std::string result_json(const LlState& finished, std::uint32_t fft_length, std::time_t when) {
+  nlohmann::ordered_json result{{"status", finished.proves_prime() ? "P" : "C"},
+                                {"exponent", finished.exponent()},
+                                {"worktype", "LL"}};
+  if (!finished.proves_prime()) result["res64"] = fmt::format("{:016X}", finished.res64());
+  if (fft_length != 0) result["fft-length"] = fft_length;
+  result["shift-count"] = finished.shift;
+  result["error-code"] = error_code(finished.errors);
+  result["program"] = {
+      {"name", program_name}, {"version", program_version}, {"port", platform::primenet_port}};
+  result["timestamp"] = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(when));
+  return result.dump();
+}
+
+void append_result(const std::filesystem::path& results_file, const std::string& line) {
+  append_synced(results_file, (last_line_is_open(results_file) ? "\n" : "") + line + "\n");
+}
+
+}  // namespace lehmer
