@@ -1,0 +1,130 @@
+cmake_minimum_required(VERSION 3.22)
+project(lehmer VERSION 0.1.0 LANGUAGES CXX)
+
+option(LEHMER_TESTS "Build the tests" ON)
+option(LEHMER_WERROR "Treat warnings as errors" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Cuda.cmake)
+include(cmake/Embed.cmake)
+
+if(MSVC)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/W3;/utf-8>")
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS NOMINMAX)
+else()
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
+endif()
+# GCC 12 sees an overlap inside std::string where there is none.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
+if(LEHMER_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:${MSVC}>,/WX,-Werror>>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(GMP_INCLUDE_DIR gmpxx.h REQUIRED)
+find_library(GMP_LIBRARY gmp REQUIRED)
+
+configure_file(src/base/version.hpp.in generated/base/version.hpp)
+embed_text(${PROJECT_BINARY_DIR}/generated/embedded.cpp
+  cufft_limits fft_sizes/cufft_limits.tsv
+  h100_timings fft_sizes/h100_timings.tsv
+  short_self_test selftest/short.tsv
+  long_self_test selftest/long.tsv)
+
+# What both sides of engine/gpu.hpp need. spdlog and fmt are compiled in, because their shared
+# libraries differ from one distribution to the next.
+add_library(lehmer_base STATIC
+  ${PROJECT_BINARY_DIR}/generated/embedded.cpp
+  src/base/files.cpp
+  src/base/text.cpp
+  src/engine/engine_kind.cpp
+  src/math/exponent.cpp
+  src/math/length_limits.cpp
+  src/math/residue.cpp
+  src/math/word_layout.cpp
+  src/platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
+target_include_directories(lehmer_base PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(lehmer_base SYSTEM PUBLIC ${GMP_INCLUDE_DIR})
+target_link_libraries(lehmer_base PUBLIC ${GMP_LIBRARY} fmt::fmt-header-only Threads::Threads)
+
+# Above engine/gpu.hpp. CUDA's headers are not on this include path.
+add_library(lehmer_host STATIC
+  src/app/bench_command.cpp
+  src/app/console.cpp
+  src/app/info_command.cpp
+  src/app/ll_display.cpp
+  src/app/options.cpp
+  src/app/self_test_command.cpp
+  src/app/test_command.cpp
+  src/app/tune_command.cpp
+  src/drivers/lucas_lehmer.cpp
+  src/drivers/self_test.cpp
+  src/engine/factory.cpp
+  src/engine/gmp/gmp_engine.cpp
+  src/engine/timing.cpp
+  src/engine/timing_table.cpp
+  src/work/checkpoint_format.cpp
+  src/work/checkpoint_store.cpp
+  src/work/checkpoint_writer.cpp
+  src/work/result.cpp)
+target_link_libraries(lehmer_host
+  PUBLIC lehmer_base
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only ZLIB::ZLIB)
+
+# Behind engine/gpu.hpp. The tests compile these a second time, for their emulator.
+set(gpu_sources
+  kernels/cufft/carry.cu
+  kernels/cufft/pointwise.cu
+  src/cuda/check.cpp
+  src/cuda/fft_plan.cpp
+  src/cuda/replay.cpp
+  src/engine/cufft/cufft_engine.cpp
+  src/engine/gpu.cpp
+  src/engine/tables.cpp
+  src/engine/word_engine.cpp)
+list(TRANSFORM gpu_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+if(LEHMER_CUDA)
+  add_library(lehmer_gpu STATIC ${gpu_sources})
+  target_include_directories(lehmer_gpu PRIVATE kernels)
+  target_link_libraries(lehmer_gpu PRIVATE CUDA::cudart_static CUDA::cufft)
+else()
+  add_library(lehmer_gpu STATIC src/engine/no_gpu.cpp)
+endif()
+target_link_libraries(lehmer_gpu PUBLIC lehmer_base)
+
+add_library(lehmer_main OBJECT src/app/main.cpp)
+target_link_libraries(lehmer_main PUBLIC lehmer_host)
+
+add_executable(lehmer)
+target_link_libraries(lehmer PRIVATE lehmer_main lehmer_host lehmer_gpu)
+add_custom_command(TARGET lehmer POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E $<IF:$<BOOL:${WIN32}>,copy,create_symlink>
+          $<TARGET_FILE_NAME:lehmer> CUDALucas${CMAKE_EXECUTABLE_SUFFIX}
+  WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(lehmer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS lehmer)
+
+add_executable(measure_limits fft_sizes/measure_limits.cpp)
+target_link_libraries(measure_limits PRIVATE lehmer_gpu)
+
+if(LEHMER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,58 @@
+# A front for CMake, which describes the build. Pass it options like this:
+#   make CMAKE_FLAGS=-DLEHMER_CUDA=OFF
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+PACKAGES = cmake g++ libcli11-dev libfmt-dev libgmp-dev libgtest-dev libspdlog-dev \
+           nlohmann-json3-dev python3 zlib1g-dev
+LINT_PACKAGES = clang-format clang-tidy
+SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
+
+# Installs those of the Debian packages $(1) that are missing.
+define install_missing
+@missing=; for package in $(1); do \
+  dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' \
+    || missing="$$missing $$package"; \
+done; \
+if [ -n "$$missing" ]; then \
+  sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
+  $$sudo apt-get update && \
+  $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
+fi
+endef
+
+.PHONY: all configure deps run test lint-deps lint format clean
+.NOTPARALLEL:
+MAKEFLAGS += --no-print-directory
+
+all: configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target lehmer
+
+configure:
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+
+deps:
+	$(call install_missing,$(PACKAGES))
+
+# Proves a known prime, in a folder of its own.
+run: all
+	mkdir -p $(BUILD)/run
+	cd $(BUILD)/run && ../lehmer 86243
+
+test: configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+lint-deps:
+	$(call install_missing,$(LINT_PACKAGES))
+
+lint: configure
+	@clang-format --dry-run --Werror $(SOURCES)
+	python3 cmake/tidy.py $(BUILD) $(JOBS)
+
+format:
+	@clang-format -i $(SOURCES)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,34 @@
+# Finds the CUDA Toolkit, and sets LEHMER_CUDA and the architectures to build for.
+find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+if(CMAKE_CUDA_COMPILER)
+  set(have_nvcc ON)
+else()
+  set(have_nvcc OFF)
+endif()
+option(LEHMER_CUDA "Build the GPU engines" ${have_nvcc})
+
+if(NOT LEHMER_CUDA)
+  message(STATUS "Building without CUDA: lehmer will run on the CPU only")
+  return()
+endif()
+
+# The cards in this machine. With none: the H100, and PTX that a driver compiles for any other.
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  RESULT_VARIABLE failed OUTPUT_VARIABLE capabilities ERROR_QUIET)
+  string(REPLACE "." "" capabilities "${capabilities}")
+  string(REGEX MATCHALL "[0-9]+" architectures "${capabilities}")
+  list(REMOVE_DUPLICATES architectures)
+  if(failed OR NOT architectures)
+    set(architectures 75-virtual 90-real)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU architectures")
+endif()
+
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+
+set(CMAKE_CUDA_STANDARD 20)
+# CMake knows nvcc's flag for this only from 3.25.2 on.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

@@ -1,0 +1,147 @@
+// The host's side of the emulator: one device, its memory, streams and graphs.
+#include <cuda_runtime.h>
+
+#include <memory>
+#include <new>
+#include <utility>
+#include <vector>
+
+struct EmulatedGraph {
+  std::vector<std::function<void()>> nodes;
+};
+
+struct EmulatedStream {
+  std::unique_ptr<EmulatedGraph> capture;
+};
+
+struct EmulatedEvent {};
+
+namespace {
+
+constexpr std::align_val_t device_alignment{256};
+constexpr unsigned max_block_threads = 1024;
+constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
+
+}  // namespace
+
+void emulator::enqueue(cudaStream_t stream, std::function<void()> work) {
+  if (stream->capture) return stream->capture->nodes.push_back(std::move(work));
+  work();
+}
+
+cudaError_t emulator::launch(const cudaLaunchConfig_t& config, std::function<void()> thread_body) {
+  if (config.gridDim.x == 0 || config.blockDim.x > max_block_threads ||
+      config.dynamicSmemBytes > max_shared_bytes) {
+    return cudaErrorInvalidValue;
+  }
+  enqueue(config.stream, [config, body = std::move(thread_body)] {
+    run_grid(config.gridDim, config.blockDim, body);
+  });
+  return cudaSuccess;
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+const char* cudaGetErrorString(cudaError_t /*error*/) { return "invalid argument"; }
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
+  *properties = {.name = "Emulated GPU",
+                 .major = 7,
+                 .minor = 5,
+                 .multiProcessorCount = 2,
+                 .l2CacheSize = 1 << 20,
+                 .totalGlobalMem = std::size_t{1} << 30,
+                 .sharedMemPerBlockOptin = max_shared_bytes};
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidValue; }
+
+cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) { return cudaSuccess; }
+
+cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  *memory = std::memset(::operator new(bytes, device_alignment), 0xFF, bytes);  // NaNs
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* memory) {
+  ::operator delete(memory, device_alignment);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+  emulator::enqueue(stream, [=] { std::memset(memory, value, bytes); });
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/,
+                            cudaStream_t stream) {
+  emulator::enqueue(stream, [=] { std::memcpy(to, from, bytes); });
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  *stream = new EmulatedStream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return stream->capture ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  *event = new EmulatedEvent;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) { return cudaSuccess; }
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  stream->capture = std::make_unique<EmulatedGraph>();
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  *graph = stream->capture.release();
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t graph,
+                                          std::uint64_t /*flags*/) {
+  *exec = new EmulatedGraph(*graph);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
+  for (const auto& node : exec->nodes) emulator::enqueue(stream, node);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) { return cudaGraphDestroy(exec); }
+// NOLINTEND(readability-identifier-naming)

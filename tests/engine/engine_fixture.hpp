@@ -1,0 +1,56 @@
+// A test that is run for several engines, and skipped where its engine needs a missing GPU.
+#pragma once
+
+#include <memory>
+
+#include "engine/gmp/gmp_engine.hpp"
+#include "support/helpers.hpp"
+
+namespace lehmer {
+
+class EngineFixture : public testing::TestWithParam<EngineKind> {
+ public:
+  static std::string name(const testing::TestParamInfo<EngineKind>& info) {
+    return std::string(engine_name(info.param));
+  }
+
+ protected:
+  void SetUp() override {
+    if (GetParam() != EngineKind::gmp && !why_no_gpu().empty()) GTEST_SKIP() << why_no_gpu();
+  }
+
+  // The engine's shortest length from `words` up. For gmp, one that any engine might have.
+  static LengthLimits::Row length_from(std::uint32_t words) {
+    const auto kind = GetParam() == EngineKind::gmp ? EngineKind::cufft : GetParam();
+    for (const auto& row : length_limits(kind).rows()) {
+      if (row.fft_length >= words) return {row.fft_length, prime_at_most(row.max_exponent)};
+    }
+    throw std::out_of_range("no such length");
+  }
+
+  static std::unique_ptr<Engine> make(Exponent exponent, std::uint32_t fft_length) {
+    if (GetParam() == EngineKind::gmp) return make_gmp_engine(exponent);
+    return make_gpu_engine(list_gpus().front(), GetParam(), exponent, fft_length);
+  }
+
+  static Reg loaded(Engine& engine, const Residue& value) {
+    const Reg x = engine.new_reg();
+    engine.load(x, value);
+    return x;
+  }
+
+  // Compares `count` shifted Lucas-Lehmer steps from `start` with the CPU engine's.
+  static void expect_exact_steps(const Residue& start, std::uint32_t fft_length,
+                                 std::uint32_t count) {
+    SCOPED_TRACE("M" + std::to_string(start.exponent()) + " at " + length_text(fft_length));
+    const auto run = [&](Engine& engine) {
+      const Reg x = loaded(engine, start);
+      engine.square(x, count, Step::lucas_lehmer(start.exponent() / 3));
+      EXPECT_LE(engine.finish().max, RoundOff::default_limit);
+      return engine.store(x);
+    };
+    EXPECT_EQ(run(*make(start.exponent(), fft_length)), run(*make_gmp_engine(start.exponent())));
+  }
+};
+
+}  // namespace lehmer

@@ -1,0 +1,142 @@
+// The equations of engine.hpp, for every engine, against GMP's general arithmetic.
+#include <vector>
+
+#include "engine/engine_fixture.hpp"
+
+namespace lehmer {
+namespace {
+
+class EveryEngine : public EngineFixture {
+ protected:
+  void SetUp() override {
+    EngineFixture::SetUp();
+    if (IsSkipped()) return;
+    const auto row = length_from(1024);
+    p = row.max_exponent;
+    engine = make(p, row.fft_length);
+  }
+
+  void TearDown() override {
+    if (engine) {
+      EXPECT_LE(engine->finish().max, RoundOff::default_limit);
+    }
+  }
+
+  [[nodiscard]] Residue reduced(const mpz_class& value) const {
+    return {p, (value % mersenne(p) + mersenne(p)) % mersenne(p)};
+  }
+
+  [[nodiscard]] std::vector<Residue> patterns() const {
+    const mpz_class one = 1;
+    return {{p, 0},
+            {p, 1},
+            {p, 2},
+            {p, mersenne(p) - 1},
+            {p, one << (p - 1)},
+            {p, mersenne(p - 1)},
+            {p, mersenne(p / 2) << (p / 3)},
+            {p, mersenne(p) - (one << (p / 2))},
+            Residue::random(p, 1)};
+  }
+
+  Exponent p = 0;
+  std::unique_ptr<Engine> engine;
+};
+
+TEST_P(EveryEngine, StartsAtZeroAndKeepsRegistersApart) {
+  const Reg x = loaded(*engine, Residue::random(p, 1));
+  const Reg y = engine->new_reg();
+  EXPECT_TRUE(engine->store(y).is_zero());
+  EXPECT_FALSE(engine->equal(x, y));
+  engine->copy(y, x);
+  engine->copy(y, y);
+  EXPECT_TRUE(engine->equal(x, y));
+  engine->mul(x, engine->new_multiplicand());
+  EXPECT_TRUE(engine->store(x).is_zero());
+  EXPECT_EQ(engine->store(y), Residue::random(p, 1));
+}
+
+TEST_P(EveryEngine, StoresAndSquaresPatterns) {
+  const Reg x = engine->new_reg();
+  for (const Residue& value : patterns()) {
+    engine->load(x, value);
+    EXPECT_EQ(engine->store(x), value);
+    engine->square(x, 1, Step::plain());
+    EXPECT_EQ(engine->store(x), reduced(value.value() * value.value()));
+  }
+}
+
+TEST_P(EveryEngine, Res64IsThatOfTheUnshiftedResidue) {
+  const Reg x = engine->new_reg();
+  for (const Residue& value : patterns()) {
+    for (const std::uint32_t shift : {0U, 1U, 17U, p / 3, p - 64, p - 20, p - 1}) {
+      engine->load(x, value.shifted(shift));
+      EXPECT_EQ(engine->res64(x, shift), mpz_getlimbn(value.value().get_mpz_t(), 0)) << shift;
+    }
+  }
+}
+
+TEST_P(EveryEngine, MultipliesByAPreparedFactorManyTimes) {
+  const Residue factor = Residue::random(p, 2);
+  const Multiplicand m = engine->new_multiplicand();
+  const Reg x = loaded(*engine, factor);
+  engine->prepare(m, x);
+  EXPECT_EQ(engine->store(x), factor);
+  engine->square(x, 1, Step::lucas_lehmer(5));  // must leave no subtraction behind
+  for (const Residue& value : patterns()) {
+    engine->load(x, value);
+    engine->mul(x, m);
+    EXPECT_EQ(engine->store(x), reduced(value.value() * factor.value()));
+  }
+}
+
+TEST_P(EveryEngine, Subtracts) {
+  const Reg x = loaded(*engine, {p, 5});
+  engine->sub(x, loaded(*engine, {p, 7}));
+  EXPECT_EQ(engine->store(x).value(), mersenne(p) - 2);
+}
+
+// The counts leave every kind of remainder to an engine that replays blocks of iterations.
+TEST_P(EveryEngine, RunsBatchesOfAnySize) {
+  std::uint32_t shift = p / 7;
+  const Reg x = loaded(*engine, Residue(p, 4).shifted(shift));
+  std::uint32_t done = 0;
+  for (const std::uint32_t count : {0U, 1U, 2U, 3U, 20U, 131U}) {
+    engine->square(x, count, Step::lucas_lehmer(shift));
+    shift = shift_after(p, shift, count);
+    done += count;
+    ASSERT_EQ(engine->store(x), plain_lucas_lehmer(p, done).shifted(shift)) << count;
+  }
+}
+
+TEST_P(EveryEngine, SubtractsTwoAtAnyBit) {
+  const Residue value = Residue::random(p, 3);
+  const Residue expected = reduced(value.value() * value.value() - 2);
+  const Reg x = engine->new_reg();
+  // The 2 lands on bit 2 shift + 1: the first and last bits, and some around the first words' ends.
+  for (const std::uint32_t shift : {0U, p / 2, p / 2 + 1, p - 1, 8U, 9U, 10U, 11U, 41U, p / 4}) {
+    engine->load(x, value.shifted(shift));
+    engine->square(x, 1, Step::lucas_lehmer(shift));
+    EXPECT_EQ(engine->store(x), expected.shifted(2 * shift)) << shift;
+  }
+}
+
+TEST_P(EveryEngine, TheLastStepOfAPrimeEndsInZero) {
+  const mpz_class root_of_two = mpz_class(1) << ((p + 1) / 2);
+  const Reg x = engine->new_reg();
+  for (const Residue& root : {Residue(p, root_of_two), Residue(p, -root_of_two)}) {
+    for (const std::uint32_t shift : {0U, p / 3}) {
+      engine->load(x, root.shifted(shift));
+      engine->square(x, 1, Step::lucas_lehmer(shift));
+      EXPECT_TRUE(engine->store(x).is_zero());
+      EXPECT_EQ(engine->res64(x, shift_after(p, shift, 1)), 0U);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, EveryEngine, testing::Values(EngineKind::gmp), EngineFixture::name);
+INSTANTIATE_TEST_SUITE_P(Gpu, EveryEngine, testing::ValuesIn(gpu_engine_kinds),
+                         EngineFixture::name);
+
+}  // namespace
+}  // namespace lehmer

@@ -1,0 +1,148 @@
+#include <zlib.h>
+
+#include <vector>
+
+#include "base/files.hpp"
+#include "support/helpers.hpp"
+#include "work/checkpoint_format.hpp"
+#include "work/checkpoint_writer.hpp"
+
+namespace lehmer {
+namespace {
+
+constexpr Exponent p = 521;
+
+LlState state_at(std::uint32_t iteration) {
+  return {.residue = plain_lucas_lehmer(p, iteration).shifted(77),
+          .shift = 77,
+          .iteration = iteration,
+          .seconds = 1.25,
+          .min_fft_length = 64,
+          .errors = {.round_off = 3, .repeatable = 1}};
+}
+
+// A checkpoint with one piece of its header changed, and a checksum to match.
+std::string forged(const std::string& from, const std::string& to) {
+  auto bytes = encode_checkpoint(state_at(100));
+  bytes.resize(bytes.size() - 4);
+  bytes.replace(bytes.find(from), from.size(), to);
+  const auto crc = crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+  return bytes.append(reinterpret_cast<const char*>(&crc), 4);
+}
+
+TEST(CheckpointFormat, KeepsTheWholeState) {
+  EXPECT_EQ(decode_checkpoint(encode_checkpoint(state_at(100)), p), state_at(100));
+}
+
+TEST(CheckpointFormat, Version1StillOpens) {
+  EXPECT_EQ(decode_checkpoint(read_file(TEST_DATA "/M521-v1.ll.ckpt", 1000), p), state_at(100));
+}
+
+TEST(CheckpointFormat, EveryFlippedBitAndEveryTruncationIsSeen) {
+  const auto good = encode_checkpoint(state_at(100));
+  for (std::size_t bit = 0; bit < 8 * good.size(); ++bit) {
+    auto bytes = good;
+    bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ (1 << bit % 8));
+    EXPECT_THROW(decode_checkpoint(bytes, p), DamagedCheckpoint) << bit;
+    EXPECT_THROW(decode_checkpoint(good.substr(0, bit / 8), p), DamagedCheckpoint) << bit;
+  }
+}
+
+TEST(CheckpointFormat, AbsurdHeadersAreRefused) {
+  for (const auto& [from, to] :
+       std::vector<std::pair<std::string, std::string>>{{":100", ":520"},
+                                                        {":100", ":-1"},
+                                                        {":77", ":521"},
+                                                        {":77", ":78"},
+                                                        {":64", ":1e99"},
+                                                        {"1.25", "-1.25"},
+                                                        {"1.25", "null"},
+                                                        {"shift", "shaft"},
+                                                        {"}\n", "}\nmore"}}) {
+    EXPECT_THROW(decode_checkpoint(forged(from, to), p), DamagedCheckpoint) << to;
+  }
+}
+
+class Checkpoints : public testing::Test {
+ protected:
+  void SetUp() override {
+    store.save(state_at(10));
+    store.save(state_at(20));
+  }
+
+  std::optional<LlState> load() { return store.load(warn); }
+
+  ScratchFolder folder;
+  CheckpointStore store{folder.path(), p};
+  const std::filesystem::path newest = folder / "M521.ll.ckpt";
+  const std::filesystem::path previous = folder / "M521.ll.ckpt.old";
+  const std::filesystem::path unfinished = folder / "M521.ll.ckpt.new";
+  std::string warnings;
+  CheckpointStore::Warn warn = [this](const std::string& text) { warnings += text; };
+};
+
+TEST_F(Checkpoints, TheNewestIsLoadedUntilAllAreRemoved) {
+  EXPECT_EQ(load(), state_at(20));
+  store.remove_all();
+  EXPECT_EQ(load(), std::nullopt);
+  EXPECT_TRUE(is_empty(folder.path()));
+}
+
+TEST_F(Checkpoints, ADamagedOneIsSetAside) {
+  write_synced(folder / "M521.ll.ckpt.bad", "an earlier casualty");
+  resize_file(newest, 150);
+  EXPECT_EQ(load(), state_at(10));
+  EXPECT_TRUE(contains(warnings, "M521.ll.ckpt is damaged"));
+  EXPECT_EQ(file_size(folder / "M521.ll.ckpt.bad2"), 150U);
+  store.save(state_at(30));
+  EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), p), state_at(10));
+}
+
+TEST_F(Checkpoints, WithNoneSoundNothingIsTouched) {
+  resize_file(newest, 0);
+  resize_file(previous, 30);
+  EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "no checkpoint is sound"));
+  EXPECT_TRUE(exists(newest) && exists(previous));
+}
+
+TEST_F(Checkpoints, ANewerVersionOrAnotherExponentStopsTheTest) {
+  write_synced(newest, forged("checkpoint 1", "checkpoint 2"));
+  EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "needs a newer lehmer"));
+  write_synced(newest, encode_checkpoint(LlState::start(132049, 0)));
+  EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "the exponent 132049"));
+}
+
+TEST_F(Checkpoints, ACrashInTheMiddleOfASaveLosesNothing) {
+  const auto next = encode_checkpoint(state_at(30));
+  write_synced(unfinished, next.substr(0, 100));
+  EXPECT_EQ(load(), state_at(20));
+
+  write_synced(unfinished, next);
+  rename(newest, previous);
+  EXPECT_EQ(load(), state_at(30));
+  EXPECT_TRUE(exists(newest) && !exists(unfinished));
+  EXPECT_EQ(warnings, "");
+}
+
+TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
+  {
+    CheckpointWriter writer(store, warn);
+    for (std::uint32_t k = 30; k <= 60; ++k) writer.submit(std::make_shared<LlState>(state_at(k)));
+    EXPECT_TRUE(writer.flush());
+    EXPECT_EQ(load(), state_at(60));
+    writer.submit(std::make_shared<LlState>(state_at(70)));
+  }
+  EXPECT_EQ(load(), state_at(70));
+}
+
+TEST_F(Checkpoints, AFailedSaveKeepsTheOlderOnes) {
+  create_directory(unfinished);
+  CheckpointWriter writer(store, warn);
+  writer.submit(std::make_shared<LlState>(state_at(30)));
+  EXPECT_FALSE(writer.flush());
+  EXPECT_TRUE(contains(warnings, "iteration 30 was not saved"));
+  EXPECT_EQ(load(), state_at(20));
+}
+
+}  // namespace
+}  // namespace lehmer
