@@ -100,7 +100,8 @@ class Parser {
     if (given("-v")) return {PrintCommand{fmt::format("{} {}", program_name, program_version)}};
 
     Options options{NoCommand{}, engine_request(), given("--info")};
-    if (app_.count("-r") + app_.count("--bench") + app_.count("--cufftbench") > 1) {
+    if (std::ranges::count(std::array{given("-r"), given("--bench"), given("--cufftbench")}, true) >
+        1) {
       throw UsageError("give only one of -r, --bench and -cufftbench");
     }
     if (given("--compare") && !given("--bench")) throw UsageError("--compare needs --bench");

@@ -18,7 +18,8 @@ class Runs(CliTest):
                          [2, 3, 5, 7, 13, 17, 19, 31, 61, 89, 107, 127])
 
     def test_a_stop_and_a_resume_give_the_same_result(self):
-        out, _ = self.run_program(9973, "--iters", 1000, "--shift", 1234, "-c", 600)
+        self.run_program(9973, "--iters", 600, "--shift", 1234)
+        out, _ = self.run_program(9973, "--iters", 1000, "-c", 700)
         self.assertIn("iteration 1000, res64 c9c22c4af47a4700", out)
         self.assertEqual(self.files(), ["M9973.ll.ckpt", "M9973.ll.ckpt.old", "lehmer.log"])
         self.assertIn("c9c22c4af47a4700", self.run_program(9973, "--iters", 1000)[0])
@@ -76,7 +77,8 @@ class Runs(CliTest):
         self.assertIn("res64", (self.folder / "lehmer.log").read_text())
 
     def test_damaged_checkpoints(self):
-        self.run_program(2203, "--iters", 1000, "-c", 600)
+        for iteration in 600, 1000:  # in one quick run, a save may give way to the next
+            self.run_program(2203, "--iters", iteration)
         (self.folder / "M2203.ll.ckpt").write_text("")
         out, err = self.run_program(2203, "--iters", 1000)
         self.assertIn("at iteration 600", out)
