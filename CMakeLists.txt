@@ -54,6 +54,7 @@ add_library(lehmer_base STATIC
   ${PROJECT_BINARY_DIR}/generated/embedded.cpp
   src/base/files.cpp
   src/base/text.cpp
+  src/base/user_text.cpp
   src/engine/engine_kind.cpp
   src/math/exponent.cpp
   src/math/length_limits.cpp
@@ -66,16 +67,27 @@ target_link_libraries(lehmer_base PUBLIC ${GMP_LIBRARY} fmt::fmt-header-only Thr
 
 # Above engine/gpu.hpp. CUDA's headers are not on this include path.
 add_library(lehmer_host STATIC
+  src/app/arguments.cpp
   src/app/bench_command.cpp
   src/app/console.cpp
   src/app/info_command.cpp
+  src/app/ini_file.cpp
+  src/app/keys.cpp
   src/app/ll_display.cpp
+  src/app/memory_test_command.cpp
   src/app/options.cpp
+  src/app/queue_command.cpp
+  src/app/report_line.cpp
   src/app/self_test_command.cpp
+  src/app/settings.cpp
+  src/app/status_command.cpp
   src/app/test_command.cpp
+  src/app/test_run.cpp
   src/app/tune_command.cpp
+  src/app/workers.cpp
   src/drivers/lucas_lehmer.cpp
   src/drivers/self_test.cpp
+  src/engine/cudalucas_lengths.cpp
   src/engine/factory.cpp
   src/engine/gmp/gmp_engine.cpp
   src/engine/timing.cpp
@@ -83,7 +95,15 @@ add_library(lehmer_host STATIC
   src/work/checkpoint_format.cpp
   src/work/checkpoint_store.cpp
   src/work/checkpoint_writer.cpp
-  src/work/result.cpp)
+  src/work/forecast.cpp
+  src/work/live_progress.cpp
+  src/work/locks.cpp
+  src/work/peer_files.cpp
+  src/work/peer_formats.cpp
+  src/work/result.cpp
+  src/work/work_file.cpp
+  src/work/work_line.cpp
+  src/work/work_queue.cpp)
 target_link_libraries(lehmer_host
   PUBLIC lehmer_base
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only ZLIB::ZLIB)
@@ -99,6 +119,7 @@ set(gpu_sources
   src/engine/gpu.cpp
   src/engine/tables.cpp
   src/engine/word_engine.cpp)
+list(APPEND gpu_sources kernels/memory/sweep.cu src/engine/test_memory.cpp)
 list(TRANSFORM gpu_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 if(LEHMER_CUDA)
   add_library(lehmer_gpu STATIC ${gpu_sources})

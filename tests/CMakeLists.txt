@@ -33,8 +33,13 @@ add_executable(cpu_tests
   unit/checkpoint_test.cpp
   unit/lucas_lehmer_test.cpp
   unit/math_test.cpp
+  unit/memory_test_test.cpp
+  unit/peer_files_test.cpp
+  unit/queue_test.cpp
   unit/result_test.cpp
-  unit/self_test_test.cpp)
+  unit/self_test_test.cpp
+  unit/settings_test.cpp
+  unit/work_line_test.cpp)
 target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(cpu_tests PRIVATE engine_suite lehmer_emulated_gpu ZLIB::ZLIB)
 

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "app/console.hpp"
 #include "app/options.hpp"
@@ -10,7 +11,12 @@
 
 namespace lehmer {
 
+inline constexpr const char* log_file = "lehmer.log";
+
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console);
+void run_command(const QueueCommand& command, const EngineRequest& request, Console& console);
+void run_command(const StatusCommand& command, const EngineRequest& request, Console& console);
+void run_command(const MemoryTestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console);
 void run_command(const TuneCommand& command, const EngineRequest& request, Console& console);
@@ -20,10 +26,21 @@ void print_info(Console& console);
 void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factory,
                    Console& console);
 
+// `rounds` of each pattern. Throws ArithmeticError at the first fault.
+void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console);
+
+// One for each worker, with the GPUs dealt out in turn.
+std::vector<EngineRequest> worker_requests(const QueueCommand& command,
+                                           const EngineRequest& request);
+
+inline Warn warn_on(Console& console) {
+  return [&console](const std::string& text) { console.warn(text); };
+}
+
 // A factory that keeps its timings in the user's cache and gives its notices to the console.
 inline EngineFactory make_factory(const EngineRequest& request, Console& console) {
   return {request, TimingStore::in_user_cache(),
-          [&console](const std::string& text) { console.notice(text); }};
+          [&console](const std::string& text) { console.notice_once(text); }};
 }
 
 }  // namespace lehmer

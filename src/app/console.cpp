@@ -52,6 +52,13 @@ void Console::report(const Event& event) {
 
 void Console::notice(const std::string& text) { report({"notice", text, {{"message", text}}}); }
 
+void Console::notice_once(const std::string& text) {
+  std::unique_lock lock(mutex_);
+  if (!given_once_.insert(text).second) return;
+  lock.unlock();
+  notice(text);
+}
+
 void Console::heading(const std::string& text) {
   if (format_ == Format::text) report({"", text});
 }
@@ -84,7 +91,7 @@ void Console::warn(const std::string& text) { complain("warning", text); }
 void Console::error(const std::string& text) { complain("error", text); }
 
 std::optional<int> Console::bar_columns() const {
-  return format_ == Format::text ? platform::terminal_columns() : std::nullopt;
+  return format_ == Format::text && has_bar_ ? platform::terminal_columns() : std::nullopt;
 }
 
 void Console::complain(std::string_view kind, const std::string& text) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -43,6 +44,9 @@ class Console {
   void report(const Event& event);
   void notice(const std::string& text);
 
+  // Unless this very text has been given before.
+  void notice_once(const std::string& text);
+
   // A line that only people need, such as a table's heading.
   void heading(const std::string& text);
 
@@ -51,6 +55,9 @@ class Console {
 
   // Shown on a terminal only, until the next line.
   void show_bar(const std::string& before, double fraction, const std::string& after);
+
+  // For several tests at once, which cannot share one bar. Call it before they start.
+  void give_up_bar() { has_bar_ = false; }
 
   // To standard error, and as an event.
   void warn(const std::string& text);
@@ -66,6 +73,8 @@ class Console {
   Format format_;
   std::mutex mutex_;
   std::shared_ptr<spdlog::logger> log_;
+  std::set<std::string> given_once_;
+  bool has_bar_ = true;
   std::size_t bar_length_ = 0;
 };
 

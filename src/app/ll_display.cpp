@@ -2,17 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "app/report_line.hpp"
 #include "base/text.hpp"
+#include "platform/platform.hpp"
 #include "work/result.hpp"
 
 namespace lehmer {
 
 void LlDisplay::started(const LlState& state, const Engine& engine, const std::string& device) {
   fft_length_ = engine.fft_length();
-  iteration_ = state.iteration;
+  iteration_ = reported_iteration_ = state.iteration;
   auto text = state.iteration == 0
                   ? fmt::format("Testing M{}", exponent_)
                   : fmt::format("Resuming M{} at iteration {}", exponent_, state.iteration);
@@ -43,7 +46,7 @@ void LlDisplay::advanced(std::uint32_t iteration, double seconds_per_iteration) 
   seconds_undrawn_ += seconds;
   if (seconds_undrawn_ < redraw_seconds) return;
   seconds_undrawn_ = 0;
-  const double pace = recent_seconds_ / recent_iterations_;
+  const double pace = recent_pace();
   console_.show_bar(fmt::format("M{}", exponent_), fraction_done(iteration),
                     fmt::format("{:5.2f}%  {} left  {:.1f} us/iter", 100 * fraction_done(iteration),
                                 duration_text(pace * (last_iteration_ - iteration)), 1e6 * pace));
@@ -52,20 +55,52 @@ void LlDisplay::advanced(std::uint32_t iteration, double seconds_per_iteration) 
 void LlDisplay::reported(const LlReport& report) {
   const double seconds_left = report.seconds_per_iteration * (last_iteration_ - report.iteration);
   const double microseconds = 1e6 * report.seconds_per_iteration;
-  console_.progress(
-      {"progress",
-       fmt::format("M{}  iteration {} ({:.2f}%)  res64 {}  FFT {}  round-off {:.4f}  {:.1f} us/iter"
-                   "  {} left",
-                   exponent_, report.iteration, 100 * fraction_done(report.iteration),
-                   res64_text(report.res64), length_text(fft_length_), report.round_off.max,
-                   microseconds, duration_text(seconds_left)),
-       {{"exponent", exponent_},
-        {"iteration", report.iteration},
-        {"res64", res64_text(report.res64)},
-        {"fft-length", fft_length_},
-        {"round-off", report.round_off.max},
-        {"us-per-iteration", microseconds},
-        {"seconds-left", seconds_left}}});
+  Event event{
+      "progress",
+      fmt::format("M{}  iteration {} ({:.2f}%)  res64 {}  FFT {}  round-off {:.4f}  {:.1f} us/iter"
+                  "  {} left",
+                  exponent_, report.iteration, 100 * fraction_done(report.iteration),
+                  res64_text(report.res64), length_text(fft_length_), report.round_off.max,
+                  microseconds, duration_text(seconds_left)),
+      {{"exponent", exponent_},
+       {"iteration", report.iteration},
+       {"res64", res64_text(report.res64)},
+       {"fft-length", fft_length_},
+       {"round-off", report.round_off.max},
+       {"us-per-iteration", microseconds},
+       {"seconds-left", seconds_left}}};
+  if (settings_.output) {
+    report_in_style(*settings_.output, report, std::move(event));
+  } else {
+    console_.progress(event);
+  }
+  reported_iteration_ = report.iteration;
+}
+
+void LlDisplay::report_in_style(const OutputStyle& style, const LlReport& report, Event event) {
+  const auto iterations = report.iteration - reported_iteration_;
+  const double seconds = iterations * report.seconds_per_iteration;
+  estimate_seconds_ += seconds;
+  estimate_iterations_ += iterations;
+  fading_round_off_ = std::max<double>(report.round_off.max,
+                                       fading_round_off_ * settings_.error_reset_percent / 100);
+  event.text = report_line(style, {.local_time = platform::local_time(std::time(nullptr)),
+                                   .exponent = exponent_,
+                                   .iteration = report.iteration,
+                                   .shift = report.shift,
+                                   .fft_length = fft_length_,
+                                   .res64 = report.res64,
+                                   .round_off = fading_round_off_,
+                                   .seconds_per_iteration = report.seconds_per_iteration,
+                                   .seconds_since_report = seconds,
+                                   .seconds_left = estimate_seconds_ / estimate_iterations_ *
+                                                   (last_iteration_ - report.iteration)});
+  if (is_header_due(style, styled_reports_++)) console_.heading(style.header);
+  console_.report(event);
+}
+
+void LlDisplay::restart_estimate() {
+  estimate_seconds_ = estimate_iterations_ = recent_seconds_ = recent_iterations_ = 0;
 }
 
 void LlDisplay::rolled_back(const LlRollback& rollback) {

@@ -12,18 +12,20 @@ void run_command(const PrintCommand& command, const EngineRequest& /*request*/, 
   console.notice(command.text);
 }
 
-void run_command(NoCommand /*command*/, const EngineRequest& /*request*/, Console& /*console*/) {}
-
 ExitCode run(const std::vector<std::string>& arguments, Console& console) {
   const auto fail = [&](const std::exception& error, ExitCode code) {
     console.error(error.what());
     return code;
   };
   try {
-    const Options options = parse_options(arguments);
+    const Options options = parse_options(arguments, warn_on(console));
     if (options.print_info) print_info(console);
+    if (!options.notice.empty()) console.notice(options.notice);
     std::visit([&](const auto& command) { run_command(command, options.engine, console); },
                options.command);
+    return ExitCode::ok;
+  } catch (const Interrupted& cause) {
+    console.notice(cause.what());
     return ExitCode::ok;
   } catch (const UsageError& error) {
     return fail(error, ExitCode::usage);

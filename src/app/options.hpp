@@ -1,4 +1,4 @@
-// The command line, checked and turned into what the commands need.
+// The command line and the ini file, checked and turned into what the commands need.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "drivers/lucas_lehmer.hpp"
+#include "app/settings.hpp"
+#include "base/errors.hpp"
 #include "engine/factory.hpp"
 
 namespace lehmer {
@@ -17,13 +18,26 @@ struct PrintCommand {
   std::string text;
 };
 
-// -info alone.
-struct NoCommand {};
-
 struct TestCommand {
   Exponent exponent;
   std::optional<std::uint32_t> shift;  // random if absent
-  LlSettings settings;
+  Settings settings;
+};
+
+struct QueueCommand {
+  Settings settings;
+  std::optional<std::size_t> workers;          // one for each GPU if absent
+  std::optional<std::uint32_t> worker_number;  // AutoPrimeNet's, in its --prpll mode
+  bool wait;
+};
+
+struct StatusCommand {
+  QueueCommand queue;
+};
+
+struct MemoryTestCommand {
+  std::size_t blocks;
+  std::uint32_t rounds;
 };
 
 struct SelfTestCommand {
@@ -44,13 +58,15 @@ struct TuneCommand {
 };
 
 struct Options {
-  std::variant<PrintCommand, NoCommand, TestCommand, SelfTestCommand, BenchCommand, TuneCommand>
+  std::variant<PrintCommand, TestCommand, QueueCommand, StatusCommand, MemoryTestCommand,
+               SelfTestCommand, BenchCommand, TuneCommand>
       command;
   EngineRequest engine{};
   bool print_info = false;
+  std::string notice{};
 };
 
-// Without the program's name. Throws UsageError.
-Options parse_options(std::vector<std::string> arguments);
+// Without the program's name. Throws UsageError, or FileError for the ini file.
+Options parse_options(std::vector<std::string> arguments, const Warn& warn);
 
 }  // namespace lehmer

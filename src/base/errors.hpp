@@ -2,9 +2,14 @@
 // main turns the type into an exit code.
 #pragma once
 
+#include <functional>
 #include <stdexcept>
+#include <string>
 
 namespace lehmer {
+
+// Takes word of a failure that the work outlives.
+using Warn = std::function<void(const std::string&)>;
 
 struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -17,6 +22,11 @@ struct UsageError : Error {
 
 // A file could not be read, understood or written.
 struct FileError : Error {
+  using Error::Error;
+};
+
+// A request to stop came during the wait for a file. What was to be done is left for the next run.
+struct Interrupted : Error {
   using Error::Error;
 };
 

@@ -33,6 +33,20 @@ void put_synced(const fs::path& path, const char* mode, std::string_view bytes) 
   }
 }
 
+void replace_by_way_of(const fs::path& temporary, const fs::path& path, std::string_view bytes) {
+  std::error_code ignored;
+  try {
+    write_synced(temporary, bytes);
+    if (const auto old = fs::status(path, ignored); exists(old)) {
+      fs::permissions(temporary, old.permissions(), ignored);
+    }
+    platform::rename_synced(temporary, path);
+  } catch (const FileError&) {
+    if (is_regular_file(temporary, ignored)) fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
 }  // namespace
 
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
@@ -55,16 +69,12 @@ void append_synced(const fs::path& path, std::string_view bytes) {
 }
 
 void replace_file(const fs::path& path, std::string_view bytes) {
-  auto temporary = path;
-  temporary += "." + std::to_string(std::random_device{}()) + ".tmp";
-  try {
-    write_synced(temporary, bytes);
-    platform::rename_synced(temporary, path);
-  } catch (const FileError&) {
-    std::error_code ignored;
-    fs::remove(temporary, ignored);
-    throw;
-  }
+  replace_by_way_of(with_suffix(path, "." + std::to_string(std::random_device{}()) + ".tmp"), path,
+                    bytes);
+}
+
+void replace_own_file(const fs::path& path, std::string_view bytes) {
+  replace_by_way_of(with_suffix(path, ".new"), path, bytes);
 }
 
 }  // namespace lehmer

@@ -18,4 +18,12 @@ void append_synced(const std::filesystem::path& path, std::string_view bytes);
 // Readers see the old content or the new, never a mixture, whoever else writes.
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
+// The same for a file that has one writer at a time. It goes by way of "<path>.new", so crashes
+// leave no more than that behind, and it keeps the file's permissions.
+void replace_own_file(const std::filesystem::path& path, std::string_view bytes);
+
+inline std::filesystem::path with_suffix(std::filesystem::path path, const std::string& suffix) {
+  return path += suffix;
+}
+
 }  // namespace lehmer

@@ -42,6 +42,12 @@ std::string duration_text(double seconds) {
   return fmt::format("{}d{:02}h", s / 86400, s / 3600 % 24);
 }
 
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) text.append(text.empty() ? "" : separator).append(part);
+  return text;
+}
+
 std::string res64_text(std::uint64_t res64) { return fmt::format("{:016x}", res64); }
 
 }  // namespace lehmer

@@ -59,7 +59,7 @@ class LlRun {
 
   // False if the batch failed and the test has gone back.
   bool run_batch() {
-    const auto count = std::min({batches_.next(), last_ - iteration_,
+    const auto count = std::min({batches_.next(), settings_.max_batch, last_ - iteration_,
                                  to_next_multiple(iteration_, settings_.report_interval),
                                  to_next_multiple(iteration_, settings_.checkpoint_interval)});
     const Stopwatch stopwatch;
@@ -84,7 +84,8 @@ class LlRun {
         {.iteration = iteration_,
          .res64 = engine_->res64(x_, shift_),
          .round_off = std::exchange(round_off_, {}),
-         .seconds_per_iteration = std::exchange(since_report_, {}).seconds() / iterations});
+         .seconds_per_iteration = std::exchange(since_report_, {}).seconds() / iterations,
+         .shift = shift_});
   }
 
   void save() {

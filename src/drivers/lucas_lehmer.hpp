@@ -12,12 +12,14 @@
 
 namespace lehmer {
 
+// The host may change these between two batches, except for the stop iteration.
 struct LlSettings {
   std::uint32_t report_interval = 10'000;
   std::uint32_t checkpoint_interval = 100'000;
   double max_seconds_unsaved = 600;
   std::uint32_t stop_iteration = std::numeric_limits<std::uint32_t>::max();
   float round_off_limit = RoundOff::default_limit;
+  std::uint32_t max_batch = std::numeric_limits<std::uint32_t>::max();
 };
 
 // The run since the previous report.
@@ -26,6 +28,7 @@ struct LlReport {
   std::uint64_t res64;
   RoundOff round_off;
   double seconds_per_iteration;
+  std::uint32_t shift;
 };
 
 struct LlRollback {

@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "engine/cudalucas_lengths.hpp"
 #include "engine/gmp/gmp_engine.hpp"
 #include "engine/timing.hpp"
 #include "platform/platform.hpp"
@@ -117,7 +118,7 @@ std::unique_ptr<Engine> EngineFactory::make_preferring_gpu(Exponent exponent,
                                                            std::uint32_t min_length) {
   check_request(request_, exponent);
   if (gpu() == nullptr) {
-    if (request_.fft_length) notify_once("-f has no effect on the CPU engine.");
+    if (request_.fft_length) notify_once("An FFT length or -f has no effect on the CPU engine.");
     if (request_.device) notify_once("-d has no effect on the CPU engine.");
     return make_gmp_engine(exponent);
   }
@@ -140,10 +141,24 @@ std::vector<EngineFactory::Candidate> EngineFactory::candidates(Exponent exponen
       }
       continue;
     }
-    for (const auto length : safe_lengths(kind, exponent, min_length))
-      all.push_back({kind, length});
+    auto lengths = safe_lengths(kind, exponent, min_length);
+    if (kind == EngineKind::cufft) narrow_to_listed(lengths, exponent, min_length);
+    for (const auto length : lengths) all.push_back({kind, length});
   }
   return all;
+}
+
+void EngineFactory::narrow_to_listed(std::vector<std::uint32_t>& lengths, Exponent exponent,
+                                     std::uint32_t min_length) const {
+  if (lengths.empty()) return;
+  try {
+    const auto file = cudalucas_length_file(gpu_->name);
+    if (const auto listed = listed_length(file, exponent, min_length, lengths.back())) {
+      lengths = {*listed};
+    }
+  } catch (const FileError& error) {
+    notify_(fmt::format("Going on without CUDALucas's lengths: {}.", error.what()));
+  }
 }
 
 EngineFactory::Candidate EngineFactory::fastest(std::vector<Candidate> candidates,

@@ -52,6 +52,9 @@ class EngineFactory {
 
   [[nodiscard]] std::vector<Candidate> candidates(Exponent exponent,
                                                   std::uint32_t min_length) const;
+  // To the one length that a "<gpu> fft.txt" in the current folder gives, if it gives one.
+  void narrow_to_listed(std::vector<std::uint32_t>& lengths, Exponent exponent,
+                        std::uint32_t min_length) const;
   Candidate fastest(std::vector<Candidate> candidates, Exponent exponent);
   void time_missing(const std::vector<Candidate>& candidates, Exponent exponent);
   TimingTable& timings();

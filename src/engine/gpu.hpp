@@ -8,6 +8,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/engine_kind.hpp"
+#include "engine/test_memory.hpp"
 
 namespace lehmer {
 
@@ -30,5 +31,8 @@ std::vector<Gpu> list_gpus();
 // Needs has_length(kind, fft_length). The engine belongs to the calling thread.
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
                                         std::uint32_t fft_length);
+
+// As much of `most_bytes` as is free. It belongs to the calling thread.
+std::unique_ptr<TestMemory> make_test_memory(const Gpu& gpu, std::size_t most_bytes);
 
 }  // namespace lehmer

@@ -2,14 +2,44 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <random>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 
 namespace lehmer {
+namespace {
+
+std::uint64_t power_mod(std::uint64_t base, std::uint32_t power, std::uint32_t modulus) {
+  std::uint64_t result = 1;
+  for (; power != 0; power /= 2) {
+    if (power % 2 != 0) result = result * base % modulus;
+    base = base * base % modulus;
+  }
+  return result;
+}
+
+// The strong test, for an odd n > base: with n - 1 = d 2^s, base^d = 1 or base^(d 2^r) = -1.
+bool is_strong_probable_prime(std::uint32_t n, std::uint32_t base) {
+  const int twos = std::countr_zero(n - 1);
+  std::uint64_t x = power_mod(base, (n - 1) >> twos, n);
+  if (x == 1) return true;
+  for (int r = 0; r < twos; ++r, x = x * x % n) {
+    if (x == n - 1) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::uint32_t least_factor(std::uint32_t n) {
+  // A long work file cannot wait for trial division. No composite below 4,759,123,141 passes to all
+  // three of these bases (Jaeschke).
+  if (n > 61 && n % 2 != 0 && is_strong_probable_prime(n, 2) && is_strong_probable_prime(n, 7) &&
+      is_strong_probable_prime(n, 61)) {
+    return n;
+  }
   for (std::uint32_t factor = 2; factor <= n / factor; ++factor) {
     if (n % factor == 0) return factor;
   }
@@ -50,12 +80,7 @@ std::uint32_t random_shift(Exponent exponent) {
 }
 
 std::uint32_t shift_after(Exponent exponent, std::uint32_t shift, std::uint32_t squarings) {
-  std::uint64_t result = shift;
-  for (std::uint64_t power = 2; squarings != 0; squarings /= 2) {
-    if (squarings % 2 != 0) result = result * power % exponent;
-    power = power * power % exponent;
-  }
-  return static_cast<std::uint32_t>(result);
+  return static_cast<std::uint32_t>(shift * power_mod(2, squarings, exponent) % exponent);
 }
 
 }  // namespace lehmer

@@ -1,8 +1,12 @@
 // All that differs between operating systems: posix.cpp or windows.cpp supplies it.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <cstdio>
+#include <ctime>
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 namespace lehmer::platform {
@@ -28,5 +32,34 @@ void sync_folder_of(const std::filesystem::path& path);
 
 // Replaces `to` atomically and durably. Throws FileError.
 void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to);
+
+extern const bool can_replace_open_file;
+
+// What CUDALucas ends the name of a kept checkpoint with.
+extern const char* const kept_checkpoint_suffix;
+
+std::tm local_time(std::time_t time);
+
+// The system's lock on one byte of a file, which may lie past its end. It excludes other threads as
+// it does other processes, and it ends with its process, however that ends.
+class ByteLock {
+ public:
+  virtual ~ByteLock() = default;
+};
+
+// Null if the byte is taken. Creates the file. Throws FileError.
+std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset);
+
+// Changes nothing. False if there is no such file.
+bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset);
+
+// Standard input, key by key and without echo. The terminal is put back at the end.
+class Keyboard {
+ public:
+  virtual ~Keyboard() = default;
+  virtual std::optional<char> next_key(std::chrono::milliseconds timeout) = 0;
+};
+
+std::unique_ptr<Keyboard> open_keyboard();
 
 }  // namespace lehmer::platform

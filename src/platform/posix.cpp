@@ -1,11 +1,15 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
 
 #include "base/errors.hpp"
 #include "platform/platform.hpp"
@@ -21,9 +25,85 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// Open file description locks: unlike classic POSIX locks, they belong to one open() and not to the
+// whole process.
+class LockableFile final : public ByteLock {
+ public:
+  LockableFile(const std::filesystem::path& path, int flags)
+      : descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  LockableFile(const LockableFile&) = delete;
+  LockableFile& operator=(const LockableFile&) = delete;
+  ~LockableFile() override {
+    if (is_open()) close(descriptor_);
+  }
+
+  [[nodiscard]] bool is_open() const { return descriptor_ >= 0; }
+
+  // The lock as the call leaves it; or nothing, with errno set.
+  [[nodiscard]] std::optional<struct flock> request(int command, std::uint64_t offset) const {
+    struct flock lock {};
+    lock.l_type = F_WRLCK;
+    lock.l_whence = SEEK_SET;
+    lock.l_start = static_cast<off_t>(offset);
+    lock.l_len = 1;
+    if (!is_open() || fcntl(descriptor_, command, &lock) != 0) return std::nullopt;
+    return lock;
+  }
+
+ private:
+  int descriptor_;
+};
+
+class StandardInput final : public Keyboard {
+ public:
+  StandardInput() = default;
+  StandardInput(const StandardInput&) = delete;
+  StandardInput& operator=(const StandardInput&) = delete;
+  ~StandardInput() override {
+    if (original_ && !in_background()) tcsetattr(STDIN_FILENO, TCSANOW, &*original_);
+  }
+
+  std::optional<char> next_key(std::chrono::milliseconds timeout) override {
+    if (ended_ || in_background()) {
+      std::this_thread::sleep_for(timeout);
+      return std::nullopt;
+    }
+    leave_line_mode();  // every time: a shell resets the terminal after Ctrl-Z
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
+    if (poll(&input, 1, static_cast<int>(timeout.count())) <= 0 || in_background()) {
+      return std::nullopt;
+    }
+    char key = 0;
+    ended_ = read(STDIN_FILENO, &key, 1) != 1;
+    return ended_ ? std::nullopt : std::optional(key);
+  }
+
+ private:
+  // A background job that touched the terminal would be suspended.
+  static bool in_background() {
+    const pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    return foreground > 0 && foreground != getpgrp();
+  }
+
+  void leave_line_mode() {
+    termios mode{};
+    if (tcgetattr(STDIN_FILENO, &mode) != 0 || (mode.c_lflag & ICANON) == 0) return;
+    original_ = mode;
+    mode.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
+    mode.c_cc[VMIN] = 1;
+    mode.c_cc[VTIME] = 0;
+    tcsetattr(STDIN_FILENO, TCSANOW, &mode);
+  }
+
+  std::optional<termios> original_;
+  bool ended_ = false;
+};
+
 }  // namespace
 
 const int primenet_port = 8;
+const bool can_replace_open_file = true;
+const char* const kept_checkpoint_suffix = "";
 
 void catch_stop_signals() {
   struct sigaction action {};
@@ -74,5 +154,26 @@ void rename_synced(const std::filesystem::path& from, const std::filesystem::pat
   }
   sync_folder_of(to);
 }
+
+std::tm local_time(std::time_t time) {
+  std::tm parts{};
+  localtime_r(&time, &parts);
+  return parts;
+}
+
+std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset) {
+  auto lock = std::make_unique<LockableFile>(file, O_RDWR | O_CREAT);
+  if (lock->request(F_OFD_SETLK, offset)) return lock;
+  const int error = errno;
+  if (lock->is_open() && (error == EAGAIN || error == EACCES)) return nullptr;
+  throw FileError("cannot lock " + file.string() + ": " + std::generic_category().message(error));
+}
+
+bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset) {
+  const auto holder = LockableFile(file, O_RDONLY).request(F_OFD_GETLK, offset);
+  return holder && holder->l_type != F_UNLCK;
+}
+
+std::unique_ptr<Keyboard> open_keyboard() { return std::make_unique<StandardInput>(); }
 
 }  // namespace lehmer::platform

@@ -12,8 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path with_suffix(fs::path path, const std::string& suffix) { return path += suffix; }
-
 // Returns the new name, which no earlier casualty has.
 fs::path set_aside(const fs::path& file) {
   auto target = with_suffix(file, ".bad");
@@ -57,6 +55,17 @@ std::optional<LlState> CheckpointStore::load(const Warn& warn) {
   for (const auto& [file, cause] : damaged) message += file.string() + ": " + cause + ". ";
   throw CheckpointError(message + "Nothing was deleted; restore a copy, or move them away to " +
                         "start the test again");
+}
+
+std::optional<LlState> CheckpointStore::peek() const {
+  for (const fs::path& file : {unfinished_, newest_, previous_}) {
+    try {
+      return read(file);
+    } catch (const Error&) {
+      continue;  // absent, damaged, or being written
+    }
+  }
+  return std::nullopt;
 }
 
 void CheckpointStore::save(const LlState& state) {

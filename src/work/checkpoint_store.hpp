@@ -2,18 +2,16 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 
+#include "base/errors.hpp"
 #include "work/ll_state.hpp"
 
 namespace lehmer {
 
 class CheckpointStore {
  public:
-  using Warn = std::function<void(const std::string&)>;
-
   CheckpointStore(const std::filesystem::path& folder, Exponent exponent);
 
   [[nodiscard]] const std::filesystem::path& newest_file() const { return newest_; }
@@ -21,6 +19,9 @@ class CheckpointStore {
   // The newest sound state, or nothing if the test has no checkpoint. Damaged files ahead of that
   // state are set aside. If none is sound, throws CheckpointError and changes nothing.
   std::optional<LlState> load(const Warn& warn);
+
+  // The same for an onlooker, while the test may be running: it changes and reports nothing.
+  [[nodiscard]] std::optional<LlState> peek() const;
 
   // Writes, syncs, then renames, so that a crash at any moment leaves a sound generation.
   // Throws FileError.

@@ -4,9 +4,10 @@
 
 namespace lehmer {
 
-CheckpointWriter::CheckpointWriter(CheckpointStore& store, CheckpointStore::Warn warn)
+CheckpointWriter::CheckpointWriter(CheckpointStore& store, Warn warn, AfterSave after_save)
     : store_(store),
       warn_(std::move(warn)),
+      after_save_(std::move(after_save)),
       thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
 
 void CheckpointWriter::submit(std::shared_ptr<const LlState> state) {
@@ -34,6 +35,7 @@ void CheckpointWriter::write_until(const std::stop_token& stop) {
       saved = false;
       warn_("iteration " + std::to_string(state->iteration) + " was not saved: " + error.what());
     }
+    if (saved && after_save_) after_save_(*state);
     lock.lock();
     writing_ = false;
     saved_ = saved;

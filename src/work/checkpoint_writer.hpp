@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -12,8 +13,11 @@ namespace lehmer {
 
 class CheckpointWriter {
  public:
-  // A failed save is passed to `warn`, on the writer's thread, and the older files stay.
-  CheckpointWriter(CheckpointStore& store, CheckpointStore::Warn warn);
+  using AfterSave = std::function<void(const LlState&)>;
+
+  // A failed save is passed to `warn`, and the older files stay. A state that is on the disk is
+  // passed to `after_save`, which must not throw. Both are called on the writer's thread.
+  CheckpointWriter(CheckpointStore& store, Warn warn, AfterSave after_save = {});
 
   // Returns at once. If the disk lags, a state that is still waiting gives way to this one.
   void submit(std::shared_ptr<const LlState> state);
@@ -25,7 +29,8 @@ class CheckpointWriter {
   void write_until(const std::stop_token& stop);
 
   CheckpointStore& store_;
-  CheckpointStore::Warn warn_;
+  Warn warn_;
+  AfterSave after_save_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::shared_ptr<const LlState> waiting_;

@@ -20,6 +20,10 @@ bool last_line_is_open(const std::filesystem::path& path) {
   return last != '\n';
 }
 
+std::string res64_field(const LlState& finished) {
+  return finished.proves_prime() ? "" : fmt::format("{:016X}", finished.res64());
+}
+
 }  // namespace
 
 std::string verdict_text(const LlState& finished) {
@@ -33,18 +37,46 @@ std::string error_code(const ErrorCounts& errors) {
                                    std::min(errors.repeatable, six_bits) << 24);
 }
 
-std::string result_json(const LlState& finished, std::uint32_t fft_length, std::time_t when) {
+std::string result_json(const LlState& finished, std::uint32_t fft_length, std::time_t when,
+                        const std::string& aid) {
   nlohmann::ordered_json result{{"status", finished.proves_prime() ? "P" : "C"},
                                 {"exponent", finished.exponent()},
                                 {"worktype", "LL"}};
-  if (!finished.proves_prime()) result["res64"] = fmt::format("{:016X}", finished.res64());
+  if (!finished.proves_prime()) result["res64"] = res64_field(finished);
   if (fft_length != 0) result["fft-length"] = fft_length;
   result["shift-count"] = finished.shift;
   result["error-code"] = error_code(finished.errors);
   result["program"] = {
       {"name", program_name}, {"version", program_version}, {"port", platform::primenet_port}};
   result["timestamp"] = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(when));
+  if (!aid.empty()) result["aid"] = aid;
   return result.dump();
+}
+
+bool RecordedResult::is_of(const LlState& state) const {
+  return state.finished() && shift == state.shift && res64 == res64_field(state);
+}
+
+std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
+                                             Exponent exponent) {
+  std::vector<RecordedResult> found;
+  const auto digits = std::to_string(exponent);
+  std::ifstream file(results_file, std::ios::binary);
+  for (std::string line; std::getline(file, line);) {
+    if (line.find(digits) == std::string::npos) continue;
+    try {
+      const auto result = nlohmann::ordered_json::parse(line);
+      if (result.at("exponent") == exponent && result.at("worktype") == "LL" &&
+          result.at("program").at("name") == program_name) {
+        found.push_back({.aid = result.value("aid", ""),
+                         .res64 = result.value("res64", ""),
+                         .shift = result.at("shift-count").get<std::uint32_t>()});
+      }
+    } catch (const nlohmann::json::exception&) {
+      continue;  // another program's line, or one that a power cut left unfinished
+    }
+  }
+  return found;
 }
 
 void append_result(const std::filesystem::path& results_file, const std::string& line) {

@@ -1,13 +1,16 @@
 """Runs the built program as a user would, in a scratch folder."""
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 BUILD = Path(os.environ.get("LEHMER_BUILD", Path(__file__).parents[2] / "build")).resolve()
+DATA = Path(__file__).parents[1] / "data"
 SKIPPED = 77
 
 
@@ -61,15 +64,39 @@ class CliTest(unittest.TestCase):
         out, _ = self.run_program("--json", *arguments, **options)
         return [event for event in map(json.loads, out.splitlines()) if event["event"] == kind]
 
-    def results(self):
-        return [json.loads(line) for line in (self.folder / "results.txt").read_text().splitlines()]
+    def results(self, name="results.txt"):
+        return [json.loads(line) for line in self.read(name).splitlines()]
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def copy_in(self, *names):
+        for name in names:
+            shutil.copyfile(DATA / name, self.folder / name)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, "it did not happen")
+            time.sleep(0.01)
+
+    def next_event(self, process, kind, **fields):
+        """Of a process that was started with --json."""
+        for event in map(json.loads, process.stdout):
+            if event["event"] == kind and fields.items() <= event.items():
+                return event
+        self.fail(f"it ended without a {kind} event: {process.stderr.read()}")
 
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 
 
 def main_with_gpu():
-    info = subprocess.run([BUILD / "lehmer", "-info"], capture_output=True, text=True, check=True)
+    info = subprocess.run([BUILD / "lehmer", "-info", "--status"], capture_output=True, text=True,
+                          check=True)
     if "GPU 0:" not in info.stdout:
         print("skipped:", info.stdout)
         sys.exit(SKIPPED)

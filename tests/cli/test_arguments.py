@@ -39,6 +39,20 @@ class Arguments(CliTest):
             ("-cufftbench 8 4 1", "TO needs a whole number from 8"),
             ("-cufftbench 11 11 1", "no FFT length from 11K to 11K"),
             ("-cufftbench 1 2", "cufftbench"),
+            ("-threadbench 1 2 1 x", "MODE needs a whole number"),
+            ("-memtest 1", "memtest"),
+            ("-memtest 0 1", "BLOCKS needs a whole number from 1"),
+            ("-threads 256 x 127", "-threads needs a whole number"),
+            ("-s -k 127", "-s needs FOLDER"),
+            ("-polite x", "-polite needs a whole number"),
+            ("-d 0,1 127", "only the work file runs on several GPUs"),
+            ("-d 0,,1", "-d needs a GPU's number"),
+            ("-d 1,1", "GPU 1 twice"),
+            ("--workers 0", "--workers needs a whole number from 1 to 256"),
+            ("--wait 127", "--wait is for the work file only"),
+            ("--iters 5", "--iters needs an exponent"),
+            ("--worker 0 work.txt", "chooses its own work file"),
+            ("M127", "there is no work file 'M127'"),
         ]:
             with self.subTest(arguments[:40]):
                 out, err = self.run_program(*arguments.split(), code=2)
@@ -50,7 +64,8 @@ class Arguments(CliTest):
         self.assertIn("'1\"\\\ufffd' is not a whole number", error["message"])
 
     def test_a_missing_gpu_is_an_error_only_when_asked_for(self):
-        for arguments in ["-d 0 127", "--engine cufft 127", "-d 0 -r", "-cufftbench 1 2 1"]:
+        for arguments in ["-d 0 127", "--engine cufft 127", "-d 0 -r", "-cufftbench 1 2 1",
+                          "-memtest 1 1"]:
             with self.subTest(arguments):
                 _, err = self.run_program(*arguments.split(), code=3)
                 self.assertRegex(err, "cannot use GPU 0: .*(driver|CUDA)")

@@ -1,4 +1,6 @@
 """The GPU paths of the program, on the emulator."""
+import signal
+import subprocess
 import unittest
 
 from harness import CliTest, res64
@@ -20,6 +22,58 @@ class EmulatedGpu(CliTest):
         self.assertEqual([t["fft-length"] for t in timings], [32, 64, 128, 256, 512, 1024])
         self.assertIn("cufft\t1024\t", (self.cache / "lehmer/Emulated-GPU.tsv").read_text())
         self.assertNotIn("Timing a few", self.run_program("--engine", "cufft", 127)[0])
+
+    def test_threadbench_times_the_lengths_and_says_so(self):
+        out, _ = self.run_program("-threadbench", 0, 1, 1, 0)
+        self.assertRegex(out, r"(?s)no block sizes to tune.*cufft +1K")
+
+    def test_the_lengths_of_cudalucas_are_used(self):
+        self.write("Emulated GPU fft.txt", "Device              Emulated GPU\r\n\r\n"
+                   "  fft    max exp  ms/iter\r\n    2  43633  0.1\r\n    7  150000  0.2\r\n"
+                   "    8  169409  0.3\r\n")
+        self.write("Emulated GPU threads.txt", "    7  256  128    1.25000\n")
+        out, _ = self.run_program("--engine", "cufft", 90001, "--iters", 2)
+        self.assertIn("FFT length 7K", out)
+        self.assertIn("No effect on the cufft engine: Emulated GPU threads.txt.", out)
+
+    def test_a_line_may_wish_for_a_length(self):
+        self.write("worktodo.txt", "Test=N/A,FFT2=96,521\nTest=607,4320K\nTest=1279\n")
+        out, _ = self.run_program("-f", 64)
+        self.assertEqual([r.get("fft-length") for r in self.results()], [96, None, 64])
+        self.assertIn("Choosing another length, because the FFT length 4320K has more words", out)
+
+    def test_keys_change_the_length_of_a_running_test(self):
+        process = self.start("--json", "-k", "-x", 20, "--engine", "cufft", "-f", "2K", 30011,
+                             stdin=subprocess.PIPE)
+        lengths = [self.next_event(process, "start")["fft-length"]]
+        for key in "Ff":
+            print(key, file=process.stdin, flush=True)
+            lengths.append(self.next_event(process, "start")["fft-length"])
+        report = self.next_event(process, "progress")
+        self.assertEqual(report["res64"], res64(30011, report["iteration"]))
+        self.assertGreater(lengths[1], 2048)
+        self.assertEqual(lengths[::2], [2048, 2048])
+
+    def test_the_round_off_limit_applies(self):
+        _, err = self.run_program("-e", 1, "--engine", "cufft", "-f", 64, 1399, "--iters", 50)
+        self.assertIn("with a longer FFT", err)
+
+    def test_a_broken_card_does_not_stop_the_others(self):
+        self.environment = {"EMULATE_BROKEN_GPU": "1"}
+        for devices, code in ("all", 6), ("1,0", 6), ("0,5", 3):
+            self.write("worktodo.txt", "".join(f"Test={p}\n" for p in (521, 607, 613, 617)))
+            _, err = self.run_program("-d", devices, "-f", 64, code=code)
+            self.assertRegex(err, r"worker \d \(GPU [15]\) (stops|gives up)")
+            self.assertEqual(sorted(r["exponent"] for r in self.results()), [521, 607, 613, 617])
+            (self.folder / "results.txt").unlink()
+
+    def test_memtest_takes_what_is_free_and_can_be_stopped(self):
+        process = self.start("--json", "-memtest", 1000, 1)
+        self.assertIn("Testing 50 MiB", self.next_event(process, "notice")["message"])
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(self.next_event(process, "memory-test")["wrong-words"], 0)
+        self.assertIn("before the end", self.next_event(process, "notice")["message"])
+        self.assertEqual(process.wait(), 0)
 
     def test_bench_compares_engines(self):
         rows = self.events("--bench", "--compare", "-f", 64, 1279, kind="bench")

@@ -32,6 +32,18 @@ class Gpu(CliTest):
         # From the self-test of Mlucas 21.
         self.assertIn("960ce3d7029bdb70", self.run_program(1023472049, "--iters", 100)[0])
 
+    def test_a_queue_of_tests_that_other_programs_began(self):
+        self.copy_in("c216091", "c216103", "900001-000100000.ll")
+        self.write("worktodo.txt", "Test=900001\nDoubleCheck=216091\nDoubleCheck=216103,60,1\n")
+        out, _ = self.run_program("-d", "all", "--workers", 2)
+        self.assertEqual(out.count("Resuming"), 3)
+        self.assertEqual({r["exponent"]: r.get("res64", r["status"]) for r in self.results()},
+                         {216091: "P", 216103: "D27223D7DBF3FEBF", 900001: "8C6FAE75DD351DD8"})
+
+    def test_memtest(self):
+        patterns = self.events("-memtest", 6, 1, kind="memory-test")
+        self.assertEqual([(p["rounds"], p["wrong-words"]) for p in patterns], [(10000, 0)] * 5)
+
     def test_the_short_self_test(self):
         self.assertIn("20 passed, 0 failed\n", self.run_program("-r")[0])
 

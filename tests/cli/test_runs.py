@@ -21,7 +21,8 @@ class Runs(CliTest):
         self.run_program(9973, "--iters", 600, "--shift", 1234)
         out, _ = self.run_program(9973, "--iters", 1000, "-c", 700)
         self.assertIn("iteration 1000, res64 c9c22c4af47a4700", out)
-        self.assertEqual(self.files(), ["M9973.ll.ckpt", "M9973.ll.ckpt.old", "lehmer.log"])
+        self.assertEqual(self.files(),
+                         ["M9973.ll.ckpt", "M9973.ll.ckpt.old", "lehmer.lock", "lehmer.log"])
         self.assertIn("c9c22c4af47a4700", self.run_program(9973, "--iters", 1000)[0])
         self.assertIn("past --iters 999", self.run_program(9973, "--iters", 999, code=2)[1])
 
@@ -30,7 +31,7 @@ class Runs(CliTest):
         self.assertIn("--shift has no effect", out)
         (result,) = self.results()
         self.assertEqual((result["res64"], result["shift-count"]), ("18157DB4BC99E72A", 617))
-        self.assertEqual(self.files(), ["lehmer.log", "results.txt"])
+        self.assertEqual(self.files(), ["lehmer.lock", "lehmer.log", "results.txt"])
 
     def test_the_shift_is_random(self):
         self.assertGreater(len({self.events(2203, kind="start")[0]["shift"] for _ in range(5)}), 1)

@@ -1,6 +1,7 @@
 // The host's side of the emulator: one device, its memory, streams and graphs.
 #include <cuda_runtime.h>
 
+#include <cstdlib>
 #include <memory>
 #include <new>
 #include <utility>
@@ -49,7 +50,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 1;
+  *count = std::getenv("EMULATE_BROKEN_GPU") != nullptr ? 2 : 1;  // only device 0 can be opened
   return cudaSuccess;
 }
 
@@ -75,6 +76,12 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
 
 cudaError_t cudaFree(void* memory) {
   ::operator delete(memory, device_alignment);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes) {
+  *total_bytes = std::size_t{1} << 30;
+  *free_bytes = *total_bytes / 4;
   return cudaSuccess;
 }
 

@@ -78,7 +78,7 @@ class Checkpoints : public testing::Test {
   const std::filesystem::path previous = folder / "M521.ll.ckpt.old";
   const std::filesystem::path unfinished = folder / "M521.ll.ckpt.new";
   std::string warnings;
-  CheckpointStore::Warn warn = [this](const std::string& text) { warnings += text; };
+  Warn warn = [this](const std::string& text) { warnings += text; };
 };
 
 TEST_F(Checkpoints, TheNewestIsLoadedUntilAllAreRemoved) {

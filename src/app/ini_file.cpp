@@ -1,0 +1,167 @@
+#include "app/ini_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/text.hpp"
+#include "base/user_text.hpp"
+#include "math/length_limits.hpp"
+
+namespace lehmer {
+namespace {
+
+constexpr std::size_t max_mib = 1;
+constexpr auto npos = std::string_view::npos;
+
+// The text after a key's '=', read as whatever the key needs.
+struct Value {
+  // Without a comment.
+  [[nodiscard]] std::string_view word() const {
+    return trimmed(text.substr(0, std::min(text.find_first_of("#;"), text.find("//"))));
+  }
+
+  [[nodiscard]] std::uint32_t count(std::uint32_t least, std::uint32_t most = max_count) const {
+    return parse_count(key, word(), least, most);
+  }
+
+  [[nodiscard]] int integer() const {
+    if (const auto number = parse_number<int>(word())) return *number;
+    throw UsageError(fmt::format("{} needs a whole number, not {}", key, in_quotes(word())));
+  }
+
+  [[nodiscard]] bool is_on() const {
+    const auto lower = lower_case(word());
+    if (const auto number = parse_number<int>(lower)) return *number != 0;
+    if (lower == "true" || lower == "yes" || lower == "on") return true;
+    if (lower == "false" || lower == "no" || lower == "off") return false;
+    throw UsageError(fmt::format("{} needs 0 or 1, not {}", key, in_quotes(word())));
+  }
+
+  // A name may hold a #, so a comment after it needs a blank first.
+  [[nodiscard]] std::filesystem::path path() const {
+    const auto name = trimmed(text);
+    if (const auto end = name.find('"', 1); name.starts_with('"') && end != npos) {
+      return name.substr(1, end - 1);
+    }
+    return trimmed(name.substr(0, std::min(name.find(" # "), name.find("\t# "))));
+  }
+
+  std::string_view key;
+  std::string_view text;
+};
+
+OutputStyle& output_of(Settings& settings) {
+  return settings.output ? *settings.output : settings.output.emplace();
+}
+
+void set_devices(Settings& settings, Value value) {
+  // Nearly every ini file names GPU 0. As the default, that leaves room for a machine without one.
+  if (value.word() != "0") settings.devices = Devices::parse(value.key, value.word());
+}
+
+void set_length(Settings& settings, Value value) {
+  if (value.word() != "0") settings.fft_length = parse_fft_length(value.word());
+}
+
+void set_error_limit(Settings& settings, Value value) {
+  settings.set_error_limit(value.count(0));
+  settings.gpu_only.emplace_back(value.key);
+}
+
+void set_polite(Settings& settings, Value value) {
+  settings.polite = value.is_on();
+  if (settings.polite) settings.gpu_only.emplace_back(value.key);
+}
+
+void note_meaningless(Settings& settings, Value value) {
+  settings.meaningless.emplace_back(value.key);
+}
+
+struct Key {
+  std::string_view name;
+  void (*apply)(Settings&, Value);
+};
+
+const std::array<Key, 23> keys{{
+    {"WorkFile", [](Settings& s, Value v) { s.work_file = v.path(); }},
+    {"ResultsFile", [](Settings& s, Value v) { s.results_file = v.path(); }},
+    {"SaveAllCheckpoints", [](Settings& s, Value v) { s.keep_checkpoints = v.is_on(); }},
+    {"SaveFolder", [](Settings& s, Value v) { s.keep_folder = v.path(); }},
+    {"DeviceNumber", set_devices},
+    {"PrintDeviceInfo", [](Settings& s, Value v) { s.print_info = v.is_on(); }},
+    {"Interactive", [](Settings& s, Value v) { s.keys = v.is_on(); }},
+    {"CheckpointIterations", [](Settings& s, Value v) { s.test.checkpoint_interval = v.count(1); }},
+    {"ReportIterations", [](Settings& s, Value v) { s.test.report_interval = v.count(1); }},
+    {"ErrorLimit", set_error_limit},
+    {"ErrorReset", [](Settings& s, Value v) { s.error_reset_percent = v.count(0, 100); }},
+    {"Polite", set_polite},
+    {"PoliteValue", [](Settings& s, Value v) { s.polite_interval = v.count(0); }},
+    {"FFTLength", set_length},
+    {"OutputHInterval", [](Settings& s, Value v) { output_of(s).header_interval = v.integer(); }},
+    {"OutputHeader", [](Settings& s, Value v) { output_of(s).header = v.text; }},
+    {"OutputString", [](Settings& s, Value v) { output_of(s).line = v.text; }},
+    {"ErrorIterations", note_meaningless},
+    {"RoundoffTest", note_meaningless},
+    {"Sleep", note_meaningless},
+    {"SleepValue", note_meaningless},
+    {"BigCarry", note_meaningless},
+    {"Threads", note_meaningless},
+}};
+
+class IniReader {
+ public:
+  // Returns why the line has no effect, if the user should know.
+  std::string read(std::string_view line) {
+    if (line.empty() || line.starts_with("//") || line.find_first_of("#;[") == 0) return "";
+    const auto equals = line.find('=');
+    if (equals == npos) return in_quotes(line) + " is not Key=value";
+
+    const auto name = trimmed(line.substr(0, equals));
+    const Key* key = find_key(lower_case(name));
+    if (key == nullptr) return "there is no setting " + in_quotes(name);
+    // A template may start with blanks, unless they are those of "Key = value".
+    const auto rest = line.substr(equals + 1);
+    const auto text = name.size() == equals ? rest : trimmed(rest);
+    if (text.empty()) return "";
+
+    const auto [first, is_new] = given_.emplace(key->name, text);
+    if (is_new) key->apply(settings, {key->name, text});
+    return first->second == text ? "" : fmt::format("{} is set further up", key->name);
+  }
+
+  Settings settings;
+
+ private:
+  static const Key* find_key(const std::string& lower) {
+    for (const Key& key : keys) {
+      if (lower_case(key.name) == lower) return &key;
+    }
+    return nullptr;
+  }
+
+  std::map<std::string_view, std::string> given_;
+};
+
+}  // namespace
+
+Settings read_ini_file(const std::filesystem::path& file, const Warn& warn) {
+  const auto whole = read_user_text(file, max_mib);
+  IniReader reader;
+  std::string_view text = whole;
+  for (int number = 1; !text.empty(); ++number) {
+    const auto place = [&] { return fmt::format("{}, line {}: ", file.string(), number); };
+    try {
+      const auto remark = reader.read(trimmed(visible_text(take_text_line(text))));
+      if (!remark.empty()) warn(place() + remark + "; the line is ignored");
+    } catch (const UsageError& cause) {
+      throw UsageError(place() + cause.what());
+    }
+  }
+  reader.settings.ini_file = file;
+  return reader.settings;
+}
+
+}  // namespace lehmer

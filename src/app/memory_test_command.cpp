@@ -1,0 +1,87 @@
+// -memtest: patterns written to the GPU's memory and read back.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/commands.hpp"
+#include "base/errors.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "drivers/batch_sizer.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+namespace {
+
+// In the order of MemoryPattern.
+constexpr std::array pattern_names{"solid", "checkerboard", "walking-bit", "address", "random"};
+
+struct Outcome {
+  std::uint32_t rounds = 0;
+  MemoryFaults faults;
+};
+
+// Up to the first fault or a request to stop.
+Outcome run_pattern(TestMemory& memory, std::size_t pattern, std::uint32_t rounds,
+                    Console& console) {
+  memory.fill(static_cast<MemoryPattern>(pattern));
+  Outcome outcome;
+  BatchSizer batches;
+  while (outcome.rounds < rounds && outcome.faults.words == 0 && !platform::stop_requested()) {
+    const auto count = std::min(batches.next(), rounds - outcome.rounds);
+    const Stopwatch stopwatch;
+    outcome.faults = memory.sweep(static_cast<MemoryPattern>(pattern), outcome.rounds, count);
+    const double seconds = stopwatch.seconds();
+    batches.record(count, seconds);
+    outcome.rounds += count;
+    const double all = 1.0 * rounds * pattern_names.size();
+    const double done = 1.0 * rounds * static_cast<double>(pattern) + outcome.rounds;
+    console.show_bar(pattern_names.at(pattern), done / all,
+                     duration_text((all - done) * seconds / count) + " left");
+  }
+  return outcome;
+}
+
+}  // namespace
+
+void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console) {
+  console.heading("pattern           rounds      GB/s  wrong words");
+  for (std::size_t pattern = 0; pattern < pattern_names.size(); ++pattern) {
+    const Stopwatch stopwatch;
+    const auto [done, faults] = run_pattern(memory, pattern, rounds, console);
+    const double bytes_per_second =
+        2.0 * static_cast<double>(memory.bytes()) * done / stopwatch.seconds();
+    console.report({"memory-test",
+                    fmt::format("{:<12}  {:>10}  {:>8.0f}  {:>11}", pattern_names.at(pattern), done,
+                                bytes_per_second / 1e9, faults.words),
+                    {{"pattern", pattern_names.at(pattern)},
+                     {"bytes", static_cast<std::int64_t>(memory.bytes())},
+                     {"rounds", done},
+                     {"bytes-per-second", bytes_per_second},
+                     {"wrong-words", static_cast<std::int64_t>(faults.words)}}});
+    if (faults.words != 0) {
+      throw ArithmeticError(fmt::format(
+          "the memory test failed, in bits 0x{:016x} of a word: do not trust this card's results",
+          faults.bits));
+    }
+    if (done < rounds) return console.notice("Stopped before the end, with no fault so far.");
+  }
+  console.notice("The memory test found no fault.");
+}
+
+void run_command(const MemoryTestCommand& command, const EngineRequest& request, Console& console) {
+  // Naming the device makes a missing GPU an error.
+  auto factory = make_factory({{}, {}, request.device.value_or(0)}, console);
+  const Gpu& gpu = *factory.gpu();
+  const auto memory = make_test_memory(gpu, command.blocks * TestMemory::block_bytes);
+  platform::catch_stop_signals();
+  console.notice(fmt::format("Testing {} MiB of the {} MiB on {}.", memory->bytes() >> 20,
+                             gpu.memory_bytes >> 20, gpu.name));
+  if (memory->bytes() < 2 * gpu.l2_cache_bytes) {
+    console.warn("so little fits in the card's cache; ask for more blocks to reach its memory");
+  }
+  run_memory_test(*memory, command.rounds, console);
+}
+
+}  // namespace lehmer

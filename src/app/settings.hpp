@@ -1,0 +1,95 @@
+// What the ini file sets, the command line overrides, and the keys change during a run.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "drivers/lucas_lehmer.hpp"
+
+namespace lehmer {
+
+// With neither, the choice is left to the engine factory.
+struct Devices {
+  // "all", or numbers with commas. Throws a UsageError about the setting `name`.
+  static Devices parse(std::string_view name, std::string_view text);
+
+  bool all = false;
+  std::vector<int> listed;
+};
+
+// CUDALucas's report lines.
+struct OutputStyle {
+  int header_interval = 0;  // 0 asks for the classic line
+  std::string header;
+  std::string line;
+};
+
+struct Settings {
+  static constexpr std::uint32_t max_error_limit = 47;
+
+  // In hundredths; it is moved into its range, as CUDALucas does.
+  void set_error_limit(std::uint32_t limit);
+  [[nodiscard]] std::uint32_t error_limit() const;
+
+  std::filesystem::path ini_file = "CUDALucas.ini";
+  std::filesystem::path work_file = "worktodo.txt";
+  std::filesystem::path results_file = "results.txt";
+  std::filesystem::path keep_folder = "savefiles";
+  bool keep_checkpoints = false;
+  bool print_info = false;
+  bool keys = false;
+  Devices devices;
+  std::optional<std::uint32_t> fft_length;  // a wish, dropped for an exponent that it cannot hold
+  LlSettings test;
+  bool polite = false;
+  std::uint32_t polite_interval = 1;
+  std::uint32_t error_reset_percent = 85;
+  std::optional<OutputStyle> output;
+
+  // The names under which the user gave settings that no engine has, and that the CPU engine lacks.
+  std::vector<std::string> meaningless;
+  std::vector<std::string> gpu_only;
+
+  // Requests from the keyboard, counted so that every worker sees each of them.
+  int length_steps = 0;
+  int estimate_resets = 0;
+};
+
+// Settings that one thread changes while others work by them.
+class LiveSettings {
+ public:
+  explicit LiveSettings(Settings settings) : settings_(std::move(settings)) {}
+
+  [[nodiscard]] Settings get() const {
+    const std::scoped_lock lock(mutex_);
+    return settings_;
+  }
+
+  void set(Settings settings) {
+    const std::scoped_lock lock(mutex_);
+    settings_ = std::move(settings);
+    ++version_;
+  }
+
+  [[nodiscard]] unsigned version() const { return version_; }
+
+ private:
+  mutable std::mutex mutex_;
+  Settings settings_;
+  std::atomic<unsigned> version_ = 0;
+};
+
+inline constexpr std::uint32_t max_count = 0x7FFF'FFFF;
+
+// Strictly decimal. Throws a UsageError about the setting `name`.
+std::uint32_t parse_count(std::string_view name, std::string_view text, std::uint32_t least,
+                          std::uint32_t most = max_count);
+
+}  // namespace lehmer

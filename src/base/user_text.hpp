@@ -1,0 +1,30 @@
+// Text files that people edit: the work file, the ini file, a list of FFT lengths.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace lehmer {
+
+inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
+
+// Both throw a FileError that names the cause if the file is too large, or is not 8-bit text.
+void check_user_text(const std::filesystem::path& path, std::string_view text, std::size_t max_mib);
+std::string read_user_text(const std::filesystem::path& path, std::size_t max_mib);
+
+// Takes a line off the front of `text`, with its LF, CRLF or CR.
+std::string_view take_text_line(std::string_view& text);
+
+// What a reader sees of a line: a web page's blanks become spaces, and the line end and invisible
+// marks go.
+std::string visible_text(std::string_view line);
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+// For a message: in quotes, cut short, and with every byte outside printable ASCII as \xNN.
+std::string in_quotes(std::string_view text);
+
+}  // namespace lehmer

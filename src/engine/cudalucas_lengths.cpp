@@ -1,0 +1,31 @@
+#include "engine/cudalucas_lengths.hpp"
+
+#include "base/text.hpp"
+#include "base/user_text.hpp"
+#include "engine/engine_kind.hpp"
+
+namespace lehmer {
+
+std::filesystem::path cudalucas_length_file(const std::string& card) { return card + " fft.txt"; }
+
+// A row starts with its length in K. Its exponent limit is CUDALucas's own, and is not used.
+std::optional<std::uint32_t> listed_length(const std::filesystem::path& file, Exponent exponent,
+                                           std::uint32_t least, std::uint32_t most) {
+  if (std::error_code absent; !exists(file, absent)) return std::nullopt;
+  const auto whole = read_user_text(file, 1);
+  std::optional<std::uint32_t> shortest;
+  for (std::string_view text = whole; !text.empty();) {
+    const auto visible = visible_text(take_text_line(text));
+    const auto row = trimmed(visible);
+    const auto k = parse_number<std::uint32_t>(row.substr(0, row.find_first_not_of("0123456789")));
+    if (!k || *k == 0 || *k > shortest.value_or(most) / 1024) continue;
+    const std::uint32_t length = *k * 1024;
+    if (length >= least && has_length(EngineKind::cufft, length) &&
+        length_limits(EngineKind::cufft).holds(length, exponent)) {
+      shortest = length;
+    }
+  }
+  return shortest;
+}
+
+}  // namespace lehmer

@@ -1,0 +1,66 @@
+#include "work/live_progress.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view magic = "lehmer-progress 1";
+
+fs::path file_for(const fs::path& folder, Exponent exponent) {
+  return folder / fmt::format("M{}.progress", exponent);
+}
+
+}  // namespace
+
+std::optional<LiveProgress> LiveProgress::read(const fs::path& folder, Exponent exponent) {
+  std::string text;
+  try {
+    text = read_file(file_for(folder, exponent), 4096);
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+  const auto rows = table_rows(text);
+  if (rows.empty() || rows[0].size() < 4 || rows[0][0] != magic) return std::nullopt;
+  const auto iteration = parse_number<std::uint32_t>(rows[0][1]);
+  const auto pace = parse_number<double>(rows[0][2]);
+  if (!iteration || *iteration > exponent - 2 || !pace || !std::isfinite(*pace) || *pace < 0) {
+    return std::nullopt;
+  }
+  return LiveProgress{*iteration, *pace, std::string(rows[0][3])};
+}
+
+LiveProgressWriter::LiveProgressWriter(const fs::path& folder, Exponent exponent)
+    : file_(file_for(folder, exponent)) {}
+
+LiveProgressWriter::~LiveProgressWriter() {
+  if (writing_.valid()) writing_.wait();
+  std::error_code ignored;
+  fs::remove(file_, ignored);
+  fs::remove(with_suffix(file_, ".new"), ignored);
+}
+
+bool LiveProgressWriter::is_due() const {
+  return since_write_.seconds() >= seconds_between_ &&
+         (!writing_.valid() ||
+          writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
+}
+
+void LiveProgressWriter::write(const LiveProgress& progress) {
+  since_write_ = {};
+  seconds_between_ = std::clamp(2 * seconds_between_, 0.25, 5.0);
+  const auto text = fmt::format("{}\t{}\t{}\t{}\n", magic, progress.iteration,
+                                progress.seconds_per_iteration, progress.device);
+  writing_ = std::async(std::launch::async, [file = file_, text] { replace_own_file(file, text); });
+}
+
+}  // namespace lehmer

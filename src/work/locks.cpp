@@ -1,0 +1,101 @@
+#include "work/locks.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <thread>
+#include <utility>
+
+#include "base/files.hpp"
+#include "base/stopwatch.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* anchor_name = "lehmer.lock";
+
+// Past the bytes that stand for exponents.
+std::uint64_t byte_for(const fs::path& file) {
+  const auto name = file.filename().string();
+  return (1ULL << 32) + crc32_z(0, reinterpret_cast<const Bytef*>(name.data()), name.size());
+}
+
+}  // namespace
+
+fs::path folder_of(const fs::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+std::optional<Claim> Claim::try_take(const std::vector<fs::path>& folders, Exponent exponent) {
+  Claim claim;
+  for (const fs::path& folder : folders) {
+    claim.locks_.push_back(platform::try_lock_byte(folder / anchor_name, exponent));
+    if (!claim.locks_.back()) return std::nullopt;
+  }
+  return claim;
+}
+
+bool Claim::is_taken(const fs::path& folder, Exponent exponent) {
+  return platform::is_byte_locked(folder / anchor_name, exponent);
+}
+
+FileLock::FileLock(const fs::path& file, const Warn& warn)
+    : file_(file), lock_file_(with_suffix(file, ".lck")) {
+  using std::chrono::milliseconds;
+  constexpr double seconds_to_warning = 3;
+  constexpr double seconds_despite_stop = 1;
+  const Stopwatch waited;
+  bool warned = false;
+  for (milliseconds pause{1}; !try_take(); pause = std::min(2 * pause, milliseconds{64})) {
+    if (platform::stop_requested() && waited.seconds() > seconds_despite_stop) {
+      throw Interrupted("Stopped while waiting for " + lock_file_.string() + ".");
+    }
+    if (waited.seconds() > seconds_to_warning && !std::exchange(warned, true)) {
+      warn("waiting for another program to release " + lock_file_.string() +
+           "; if none is running, delete that file");
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+FileLock::~FileLock() {
+  std::error_code ignored;
+  fs::remove(lock_file_, ignored);
+}
+
+bool FileLock::is_ours(const fs::path& file) {
+  std::error_code absent;
+  return equivalent(with_suffix(file, ".lck"), folder_of(file) / anchor_name, absent);
+}
+
+bool FileLock::try_take() {
+  const auto anchor = folder_of(file_) / anchor_name;
+  try {
+    if (!guard_) guard_ = platform::try_lock_byte(anchor, byte_for(file_));
+  } catch (const FileError&) {
+    return try_create_plain();  // the file system has no locks
+  }
+  if (!guard_) return false;
+  std::error_code error;
+  create_hard_link(anchor, lock_file_, error);
+  if (error == std::errc::file_exists) return is_ours(file_);
+  return !error || try_create_plain();  // the file system has no links
+}
+
+bool FileLock::try_create_plain() const {
+  std::FILE* created = std::fopen(lock_file_.string().c_str(), "wx");
+  const int error = errno;
+  if (created != nullptr) {
+    static_cast<void>(std::fclose(created));
+    return true;
+  }
+  if (error == EEXIST) return false;
+  throw FileError("cannot create " + lock_file_.string() + ": " +
+                  std::generic_category().message(error));
+}
+
+}  // namespace lehmer

@@ -1,0 +1,58 @@
+// How processes that share a folder keep out of each other's way. Both kinds of lock rest on the
+// system's locks on bytes of the empty file lehmer.lock, which a dead process cannot hold.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "math/exponent.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+
+// The sole right to test an exponent in some folders: byte p of each one's lehmer.lock.
+class Claim {
+ public:
+  // Nothing if a live process or thread has it. Throws FileError.
+  static std::optional<Claim> try_take(const std::vector<std::filesystem::path>& folders,
+                                       Exponent exponent);
+
+  static bool is_taken(const std::filesystem::path& folder, Exponent exponent);
+
+ private:
+  std::vector<std::unique_ptr<platform::ByteLock>> locks_;
+};
+
+// The lock that GIMPS programs agree on: whoever creates "<file>.lck" owns the file until deleting
+// that again.
+//
+// Such a lock names no owner, so a crash would leave it for ever. Ours is therefore made as a hard
+// link to lehmer.lock, and only while holding a byte of that file. Whoever holds the byte and finds
+// the link knows that its maker is dead. Another program's lock is never broken.
+class FileLock {
+ public:
+  // Waits, with one warning if that takes long. Throws FileError or Interrupted.
+  FileLock(const std::filesystem::path& file, const Warn& warn);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+  // Whether the file has a lock that some lehmer made.
+  static bool is_ours(const std::filesystem::path& file);
+
+ private:
+  bool try_take();
+  [[nodiscard]] bool try_create_plain() const;
+
+  std::filesystem::path file_;
+  std::filesystem::path lock_file_;
+  std::unique_ptr<platform::ByteLock> guard_;
+};
+
+// "." for a bare name.
+std::filesystem::path folder_of(const std::filesystem::path& file);
+
+}  // namespace lehmer

@@ -1,0 +1,205 @@
+#include "work/work_line.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "base/user_text.hpp"
+#include "math/length_limits.hpp"
+
+namespace lehmer {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::size_t aid_digits = 32;
+
+// CUDALucas takes fields in any order, but no exponent below this. From here up an exponent cannot
+// be taken for a bit level, so only then is the order free.
+constexpr Exponent least_exponent_in_any_place = 7500;
+
+constexpr std::array<std::string_view, 9> other_keywords{
+    "prp", "prpdc", "cert", "pfactor", "pminus1", "pplus1", "factor", "ecm", "ecm2"};
+
+bool is_digit(char c) { return '0' <= c && c <= '9'; }
+bool is_hex_digit(char c) { return std::isxdigit(static_cast<unsigned char>(c)) != 0; }
+bool is_hex_letter(char c) { return is_hex_digit(c) && !is_digit(c); }
+
+bool is_whole_number(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+// A bit level, a P-1 flag or a count of tests saved. A third digit is more likely to be part of an
+// exponent that was written with commas.
+bool is_small_number(std::string_view text) {
+  const auto point = text.find('.');
+  const auto whole = text.substr(0, point);
+  return whole.size() <= 2 && is_whole_number(whole) &&
+         (point == npos || is_whole_number(text.substr(point + 1)));
+}
+
+// Without any comment, and empty if nothing else is there.
+std::string_view statement_of(std::string_view line) {
+  for (const std::string_view mark : {"#", "//", "\\\\"}) line = line.substr(0, line.find(mark));
+  line = trimmed(line);
+  return line.starts_with(';') || line.starts_with('[') ? "" : line;
+}
+
+// The fields after the keyword, sorted by their look.
+class Fields {
+ public:
+  explicit Fields(std::string_view text) {
+    if (text.ends_with(',')) text.remove_suffix(1);
+    for (bool first = true;; first = false) {
+      const auto comma = text.find(',');
+      add(trimmed(text.substr(0, comma)), first);
+      if (comma == npos) break;
+      text.remove_prefix(comma + 1);
+    }
+    find_exponent();
+  }
+
+  Assignment assignment;
+  std::string_view false_aid;  // what only CUDALucas would take for an AID
+
+ private:
+  static UsageError not_understood(std::string_view field) {
+    return UsageError{in_quotes(field) + " is not an exponent, an assignment ID or an FFT length"};
+  }
+
+  void add(std::string_view field, bool first) {
+    if (field.size() == aid_digits && std::ranges::all_of(field, is_hex_digit)) {
+      if (!assignment.aid.empty()) throw UsageError("it has two assignment IDs");
+      for (const char c : field) assignment.aid += static_cast<char>(std::toupper(c));
+      return;
+    }
+    if (first && (field.empty() || field == "0")) return;
+    if (is_whole_number(field) || is_small_number(field) || field == "-1") {
+      return numbers_.push_back(field);
+    }
+    const auto lower = lower_case(field);
+    if (lower == "n/a") return;
+    if (const auto length = length_in(lower)) {
+      if (assignment.fft_length) throw UsageError("it has two FFT lengths");
+      assignment.fft_length = length;
+    } else if (field.find('=') != npos) {
+      throw UsageError("it has a second '='; give each assignment a line of its own");
+    } else if (false_aid.empty() && std::ranges::any_of(field, is_hex_letter)) {
+      false_aid = field;
+    } else {
+      throw field.empty() ? UsageError("it has an empty field") : not_understood(field);
+    }
+  }
+
+  // CUDALucas's 4320k or 4m; Prime95's fft2=4320k or fft=4423680.
+  static std::optional<std::uint32_t> length_in(std::string_view field) {
+    const auto equals = field.find('=');
+    const auto label = trimmed(field.substr(0, equals));
+    const bool labelled = equals != npos && (label == "fft" || label == "fft2");
+    if (labelled) field = trimmed(field.substr(equals + 1));
+    const bool has_unit = field.ends_with('k') || field.ends_with('m');
+    if (!(has_unit || labelled) ||
+        !is_whole_number(field.substr(0, field.size() - (has_unit ? 1 : 0)))) {
+      return std::nullopt;
+    }
+    return parse_fft_length(field);
+  }
+
+  void find_exponent() {
+    if (numbers_.empty()) {
+      throw false_aid.empty() ? UsageError("it has no exponent") : not_understood(false_aid);
+    }
+    if (numbers_.size() >= 4 && numbers_[0] == "1" && numbers_[1] == "2" && numbers_[3] == "-1") {
+      numbers_.erase(numbers_.begin() + 3);  // k b^n + c
+      numbers_.erase(numbers_.begin(), numbers_.begin() + 2);
+    }
+    const auto is_large = [](std::string_view text) {
+      return is_whole_number(text) &&
+             parse_number<Exponent>(text).value_or(max_exponent) >= least_exponent_in_any_place;
+    };
+    if (const auto large = std::ranges::find_if(numbers_, is_large); large != numbers_.end()) {
+      std::rotate(numbers_.begin(), large, large + 1);
+    } else if (!false_aid.empty()) {
+      throw not_understood(false_aid);
+    }
+    if (numbers_.size() > 3 ||
+        !std::all_of(numbers_.begin() + 1, numbers_.end(), is_small_number)) {
+      throw UsageError(
+          "its numbers are neither EXPONENT[,BITS[,P-1 DONE]] nor 1,2,EXPONENT,-1 (write an "
+          "exponent without separators)");
+    }
+    assignment.exponent = parse_exponent(numbers_.front());
+  }
+
+  std::vector<std::string_view> numbers_;
+};
+
+// Throws a UsageError with the cause unless this is a Lucas-Lehmer assignment.
+std::string_view after_keyword(std::string_view statement) {
+  // AutoPrimeNet may put P-1 bounds first: B1=...,B2=...;
+  if (const auto start = lower_case(statement.substr(0, 3)); start == "b1=" || start == "b2=") {
+    if (const auto end = statement.find(';'); end != npos) statement.remove_prefix(end + 1);
+  }
+  const auto equals = statement.find('=');
+  const auto keyword = trimmed(statement.substr(0, equals));
+  const auto lower = lower_case(keyword);
+  if (equals != npos && (lower == "test" || lower == "doublecheck")) {
+    return trimmed(statement.substr(equals + 1));
+  }
+  if (equals != npos && std::ranges::count(other_keywords, lower) != 0) {
+    throw UsageError(fmt::format("lehmer does not run {}= work", keyword));
+  }
+  throw UsageError(in_quotes(statement) + " does not start with Test= or DoubleCheck=");
+}
+
+struct ParsedLine {
+  std::optional<Assignment> assignment{};
+  std::string remark{};
+};
+
+ParsedLine parse_line(std::string_view line) {
+  try {
+    if (line.size() > WorkList::max_line_bytes) {
+      throw UsageError(fmt::format("it is longer than {} bytes", WorkList::max_line_bytes));
+    }
+    if (line.find('\0') != npos) throw UsageError("it has NUL bytes, as UTF-16 text does");
+    const auto visible = visible_text(line);
+    const auto statement = statement_of(visible);
+    if (statement.empty()) return {};
+    Fields fields(after_keyword(statement));
+    ParsedLine parsed{std::move(fields.assignment)};
+    if (!fields.false_aid.empty()) {
+      parsed.remark = in_quotes(fields.false_aid) +
+                      " is not an assignment ID of 32 hex digits; the test runs without it";
+    }
+    return parsed;
+  } catch (const UsageError& cause) {
+    return {.remark = std::string(cause.what()) + "; the line is skipped"};
+  }
+}
+
+}  // namespace
+
+WorkList WorkList::parse(std::string_view text) {
+  WorkList list;
+  std::size_t offset = 0;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const auto line = take_text_line(text);
+    auto [assignment, remark] = parse_line(line);
+    if (assignment) list.lines.push_back({std::move(*assignment), number, offset, line.size()});
+    offset += line.size();
+    if (remark.empty() || list.remarks.size() > max_remarks) continue;
+    if (list.remarks.size() == max_remarks) {
+      list.remarks.push_back({number, "", "from here on, skipped lines are not listed"});
+    } else {
+      list.remarks.push_back({number, visible_text(line.substr(0, max_line_bytes)), remark});
+    }
+  }
+  return list;
+}
+
+}  // namespace lehmer

@@ -1,0 +1,50 @@
+// The lines of a work file, in every spelling that CUDALucas, PRPLL, Prime95 or AutoPrimeNet takes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "math/exponent.hpp"
+
+namespace lehmer {
+
+struct Assignment {
+  // Lines that agree in these are copies of one assignment.
+  [[nodiscard]] bool same_as(const Assignment& other) const {
+    return exponent == other.exponent && aid == other.aid;
+  }
+
+  Exponent exponent = 0;
+  std::string aid{};  // 32 upper-case hex digits, or empty
+  std::optional<std::uint32_t> fft_length{};
+};
+
+struct WorkLine {
+  Assignment assignment;
+  std::size_t number;  // from 1
+  std::size_t offset;  // of its bytes in the text, which include the line end
+  std::size_t size;
+};
+
+struct LineRemark {
+  std::size_t number;
+  std::string line;
+  std::string text;  // the cause, and what became of the line
+};
+
+struct WorkList {
+  static constexpr std::size_t max_line_bytes = 4096;
+  static constexpr std::size_t max_remarks = 1000;
+
+  // Blank lines, comments and [Worker #n] headings are in neither list.
+  static WorkList parse(std::string_view text);
+
+  std::vector<WorkLine> lines;
+  std::vector<LineRemark> remarks;  // one more than the limit says that the rest are left out
+};
+
+}  // namespace lehmer

@@ -1,0 +1,212 @@
+"""The work file, on the CPU engine: alone, with crashes, and shared."""
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import unittest
+from pathlib import Path
+
+from harness import BUILD, CliTest, res64
+
+AID = "0123456789ABCDEF0123456789ABCDEF"
+SLOW = 756839  # an hour on the CPU
+
+
+def is_prime(n):
+    return all(n % q for q in range(2, int(n**0.5) + 1))
+
+
+class Queue(CliTest):
+    def exponents_done(self):
+        return [r["exponent"] for r in self.results()] if "results.txt" in self.files() else []
+
+    def test_it_runs_its_lines_and_keeps_the_rest(self):
+        kept = b"# caf\xe9\r\n\r\nPRP=1,2,9973,-1 \r\nTest=15\r\n"
+        self.write("worktodo.txt", b"\xef\xbb\xbf test = 521\r\n" + kept
+                   + f"DoubleCheck={AID.lower()},2207,60,1".encode())
+        self.write("worktodo.add", "Test=N/A,\u00a0607")
+        _, err = self.run_program()
+        self.assertEqual([(r["exponent"], r.get("res64"), r.get("aid")) for r in self.results()],
+                         [(521, None, None), (2207, res64(2207, 2205).upper(), AID),
+                          (607, None, None)])
+        self.assertEqual(self.read("worktodo.txt"), kept)
+        self.assertEqual(len(err.splitlines()), 2, err)
+        self.assertIn("worktodo.txt, line 5: the exponent 15 is not prime", err)
+        self.assertEqual(self.files(), ["lehmer.lock", "lehmer.log", "results.txt", "worktodo.txt"])
+
+    def test_no_work_is_no_error(self):
+        self.assertIn("There is no worktodo.txt", self.run_program()[0])
+        self.assertEqual(self.files(), [])
+        self.write("mine.txt", "")
+        self.assertIn("No work is left", self.run_program("mine.txt")[0])
+
+    def test_a_file_that_cannot_be_read_is_named_and_left(self):
+        for content, cause in [("Test=521\n".encode("utf-16"), "UTF-16"),
+                               ("Test=521\n".encode("utf-16-be"), "UTF-16"),
+                               (b"Test=521\n" * 2_000_000, "limit of 16 MiB")]:
+            self.write("worktodo.txt", content)
+            self.assertIn(cause, self.run_program(code=1)[1])
+            self.assertTrue(self.read("worktodo.txt") == content)
+
+    def test_a_crash_between_the_result_and_the_line(self):
+        for line in "Test=2207\n", f"Test={AID},2213\n":
+            self.write("worktodo.txt", line)
+            (self.folder / "worktodo.txt.new").mkdir()  # so that the line cannot be removed
+            self.run_program(code=1)
+            before = self.read("results.txt")
+            (self.folder / "worktodo.txt.new").rmdir()
+            out, _ = self.run_program()
+            self.assertIn("results.txt already", out)
+            self.assertNotIn("Testing", out)
+            self.assertEqual((self.read("results.txt"), self.read("worktodo.txt")), (before, b""))
+            self.assertEqual([name for name in self.files() if "22" in name], [])
+        self.assertEqual(self.exponents_done(), [2207, 2213])
+
+    def test_a_crash_before_the_checkpoint_goes_does_not_serve_a_second_assignment(self):
+        self.write("worktodo.txt", f"Test={AID},2207\n")
+        (self.folder / "worktodo.txt.new").mkdir()
+        self.run_program(code=1)
+        (self.folder / "worktodo.txt.new").rmdir()
+        self.write("worktodo.txt", f"Test={'B' * 32},2207\n")
+        self.assertIn("Testing M2207", self.run_program()[0])
+        self.assertEqual([r["aid"] for r in self.results()], [AID, "B" * 32])
+
+    def test_the_line_stays_until_the_result_is_written(self):
+        self.write("worktodo.txt", "Test=2203\n")
+        (self.folder / "results.txt").mkdir()
+        self.assertIn('"status":"P"', self.run_program(code=1)[1])
+        self.assertEqual(self.read("worktodo.txt"), b"Test=2203\n")
+        (self.folder / "results.txt").rmdir()
+        self.assertIn("Resuming M2203 at iteration 2201", self.run_program()[0])
+        self.assertEqual(self.exponents_done(), [2203])
+
+    def test_waiting(self):
+        process = self.start("--json", "--wait", "--workers", 2)
+        self.next_event(process, "notice", message="Waiting for more work.")
+        self.write("worktodo.add", "Test=521\n")
+        self.next_event(process, "result")
+        self.next_event(process, "notice", message="Waiting for more work.")
+        process.terminate()
+        self.assertEqual((process.wait(), self.exponents_done()), (0, [521]))
+
+    def test_a_signal_ends_the_wait_for_another_programs_lock(self):
+        self.write("worktodo.txt", "Test=521\n")
+        self.write("worktodo.txt.lck", "")
+        process = self.start()
+        self.wait_until(lambda: "lehmer.log" in self.files())
+        process.terminate()
+        self.assertIn("waiting for worktodo.txt.lck", process.communicate()[0])
+        self.assertEqual((process.returncode, self.exponents_done()), (0, []))
+        self.assertIn("worktodo.txt.lck", self.files())
+
+    def test_a_claim_holds_until_its_process_dies(self):
+        self.write("worktodo.txt", f"Test={SLOW}\n")
+        first = self.start("--json", "-c", 20)
+        self.wait_until(lambda: f"c{SLOW}" in self.files())
+        self.assertIn("being done by other processes", self.run_program()[0])
+        self.assertIn("another lehmer is testing", self.run_program(SLOW, code=2)[1])
+        second = self.start("--json", "--wait")
+        self.next_event(second, "notice", message="Waiting for more work.")
+        first.kill()
+        self.assertGreater(self.next_event(second, "start")["iteration"], 0)
+
+    def test_four_processes_drain_a_queue_while_one_is_killed_and_lines_come(self):
+        exponents = [p for p in range(3000, 3500) if is_prime(p)][:49] + [44497]
+        lines = [f"DoubleCheck={p:032X},{p},60,1\n" if p % 4 == 1 else f"Test={p}\n"
+                 for p in reversed(exponents)]
+        self.write("worktodo.txt", "".join(lines[:30]))
+        victim = self.start("--json", "--wait", "-c", 1000)
+        self.next_event(victim, "start", exponent=44497)
+        others = [self.start("--wait", "-c", 1000, stdout=subprocess.DEVNULL) for _ in range(3)]
+        self.wait_until(lambda: "c44497" in self.files())
+        victim.kill()
+        for i, line in enumerate(lines[30:]):
+            self.wait_until(lambda: len(self.exponents_done()) >= i)
+            with self.locked("worktodo.add" if i % 2 else "worktodo.txt") as file:
+                file.write(line)
+        self.wait_until(lambda: len(self.exponents_done()) >= 50)
+        for process in others:
+            process.terminate()
+            self.assertEqual((process.communicate()[1], process.returncode), ("", 0))
+
+        self.assertEqual(sorted(self.exponents_done()), exponents)
+        for result in self.results():
+            p = result["exponent"]
+            expected = "0" * 16 if p == 44497 else res64(p, p - 2).upper()
+            self.assertEqual(result.get("res64", "0" * 16), expected)
+            self.assertEqual(result.get("aid"), f"{p:032X}" if p % 4 == 1 else None)
+        log = self.read("lehmer.log").decode()
+        self.assertEqual((log.count("Testing M"), log.count("Resuming M44497")), (50, 1))
+        self.assertEqual(self.read("worktodo.txt"), b"")
+        self.assertEqual(self.files(), ["lehmer.lock", "lehmer.log", "results.txt", "worktodo.txt"])
+
+    @contextlib.contextmanager
+    def locked(self, name):
+        """The file, open for appending, under the lock as AutoPrimeNet takes it."""
+        lock = self.folder / f"{name}.lck"
+
+        def take():
+            try:
+                lock.touch(exist_ok=False)
+            except FileExistsError:
+                return False
+            return True
+
+        self.wait_until(take)
+        with open(self.folder / name, "a") as file:
+            yield file
+        lock.unlink()
+
+    def test_status_beside_a_run_and_after_it(self):
+        self.write("worktodo.txt", f"Test={AID},{SLOW}\nTest=216091\nTest=859433\n")
+        self.write("worktodo.add", "Test=1257787\n")
+        self.assertIn("4 to do, 0 running. The time", self.run_program("--status")[0])
+        self.assertEqual(self.files(), ["worktodo.add", "worktodo.txt"])
+
+        self.copy_in("c216091")
+        process = self.start("--json")
+        self.wait_until(lambda: self.events("--status", kind="queued")[0]["iteration"] > 0)
+        *rows, total = map(json.loads, self.run_program("--status", "--json")[0].splitlines())
+        self.assertEqual([row["state"] for row in rows], ["running", "paused", "waiting", "waiting"])
+        self.assertEqual((rows[0]["aid"], rows[0]["device"], rows[1]["iteration"]),
+                         (AID, "the CPU", 200000))
+        ends = [row["seconds-left"] for row in rows]
+        self.assertEqual((ends, ends[-1]), (sorted(set(ends)), total["seconds-left"]))
+
+        process.terminate()
+        saved = self.next_event(process, "stop")["iteration"]
+        process.wait()
+        self.assertRegex(self.run_program("--status")[0],
+                         rf"(?s){SLOW}  paused +{saved} .*If started now, all done in .*, at 2")
+
+    def test_a_long_queue(self):
+        self.write("worktodo.txt", "".join(f"Test={i:032X},136279841,77,1\n" for i in range(100_000)))
+        self.assertIn("100000 to do", self.run_program("--status")[0].splitlines()[-1])
+
+    def start_slurm_task(self):
+        tools = Path(self.scratch())
+        (tools / "lehmer").symlink_to(BUILD / "lehmer")
+        (tools / "scontrol").write_text('#!/bin/sh\necho "$@" >> scontrol.log\n')
+        (tools / "scontrol").chmod(0o755)
+        self.environment = {**self.environment, "PATH": f"{tools}:{os.environ['PATH']}",
+                            "SLURM_JOB_ID": "42", "LEHMER_FLAGS": "--json --engine gmp"}
+        return self.start(Path(__file__).resolve().parents[2] / "deploy/lehmer.sbatch",
+                          program=shutil.which("bash"))
+
+    def test_the_slurm_script_saves_and_requeues(self):
+        self.write("worktodo.txt", f"Test={SLOW}\n")
+        for number, code in (signal.SIGTERM, 143), (signal.SIGUSR1, 0):
+            task = self.start_slurm_task()
+            self.next_event(task, "start")
+            task.send_signal(number)
+            self.next_event(task, "stop")
+            self.assertEqual(task.wait(), code)
+        self.write("worktodo.txt", "Test=521\n")
+        self.assertEqual(self.start_slurm_task().wait(), 0)
+        self.assertEqual(self.read("scontrol.log"), b"requeue 42\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,120 @@
+#include "work/peer_files.hpp"
+
+#include <zlib.h>
+
+#include "base/files.hpp"
+#include "support/helpers.hpp"
+#include "work/live_progress.hpp"
+#include "work/peer_formats.hpp"
+
+namespace lehmer {
+namespace {
+
+constexpr Exponent p = 9973;
+
+std::string sample(const std::string& name) {
+  return read_file(std::filesystem::path(TEST_DATA) / name, 1 << 20);
+}
+
+LlState state_at(std::uint32_t k) {
+  const auto shift = shift_after(p, 1234, k);
+  return {.residue = plain_lucas_lehmer(p, k).shifted(shift),
+          .shift = shift,
+          .iteration = k,
+          .seconds = 2};
+}
+
+std::string prpll_version_1(std::uint32_t k) {
+  const auto data = plain_lucas_lehmer(p, k).to_bytes() + '\0';
+  const auto crc = crc32_z(0, reinterpret_cast<const Bytef*>(data.data()), data.size());
+  return "OWL LL 1 E=9973 k=" + std::to_string(k) + " CRC=" + std::to_string(crc) + "\n" + data;
+}
+
+std::string cudalucas_fault(const std::string& bytes, Exponent exponent = p) {
+  return message_of<DamagedCheckpoint>([&] { decode_cudalucas(bytes, exponent); });
+}
+
+TEST(PeerFormats, WeWriteTheBytesThatCudalucasDoes) {
+  EXPECT_EQ(cudalucas_checksum("123456789"), 0x89A1897FU);
+  const auto bytes = encode_cudalucas(state_at(1000), 1024);
+  EXPECT_TRUE(bytes.starts_with("\xB1\x57\x88\x8D") && bytes.ends_with("\x07\xD8\x30\x3B"));
+  EXPECT_EQ(encode_cudalucas(state_at(1000), 0), bytes);
+  EXPECT_EQ(decode_cudalucas(bytes, p).res64(), 0xc9c22c4af47a4700U);
+}
+
+TEST(PeerFormats, DamageIsSeenAndNamed) {
+  auto bytes = sample("c216103");
+  EXPECT_EQ(decode_cudalucas(bytes, 216103).iteration, 200'000U);
+  EXPECT_TRUE(contains(cudalucas_fault(bytes, 216107), "belongs to the exponent 216103"));
+  EXPECT_TRUE(contains(cudalucas_fault(bytes.substr(1), 216103), "not 27056 bytes long"));
+  bytes[99] ^= 4;
+  EXPECT_TRUE(contains(cudalucas_fault(bytes, 216103), "checksum"));
+
+  const auto fault_of = [](const LlState& state) {
+    return cudalucas_fault(encode_cudalucas(state, 0));
+  };
+  EXPECT_TRUE(contains(fault_of({.residue = Residue(p, 0), .iteration = 9}), "0 or 2"));
+  EXPECT_TRUE(
+      contains(fault_of({.residue = Residue(p, 16), .shift = 3, .iteration = 9}), "0 or 2"));
+  EXPECT_TRUE(contains(fault_of({.residue = Residue(p, 5), .iteration = p}), "out of range"));
+  EXPECT_TRUE(contains(fault_of({.residue = Residue(p, 5), .shift = p}), "out of range"));
+}
+
+TEST(PeerFormats, BothVersionsOfPrpll) {
+  EXPECT_EQ(decode_prpll(prpll_version_1(1000), p).res64(), 0xc9c22c4af47a4700U);
+  auto bytes = sample("900001-000100000.ll");
+  const LlState state = decode_prpll(bytes, 900001);
+  EXPECT_EQ(state.iteration, 100'000U);
+  EXPECT_TRUE(bytes.starts_with(prpll_header(state)));
+
+  const auto fault = [](const std::string& damaged) {
+    return message_of<DamagedCheckpoint>([&] { decode_prpll(damaged, 900001); });
+  };
+  EXPECT_TRUE(contains(fault(prpll_header(state)), "wrong size"));
+  EXPECT_TRUE(contains(fault("OWL PRP 13 N=1*2^900001-1"), "header"));
+  EXPECT_TRUE(contains(fault(prpll_version_1(5)), "belongs to the exponent 9973"));
+  bytes[999] ^= 4;
+  EXPECT_TRUE(contains(fault(bytes), "checksum"));
+}
+
+TEST(PeerFiles, TheFurthestSoundFileWins) {
+  const ScratchFolder folder;
+  const PeerFiles files(folder.path(), p);
+  write_synced(folder / "c9973", "");
+  write_synced(folder / "t9973", encode_cudalucas(state_at(50), 0));
+  EXPECT_EQ(files.search().state.value().residue, state_at(50).residue);
+  EXPECT_TRUE(contains(files.search().faults.at(0), "c9973: it is not"));
+
+  create_directory(folder / "ll-9973");
+  write_synced(folder / "ll-9973/9973-000000060.ll", prpll_version_1(60));
+  write_synced(folder / "ll-9973/9973-000000070.ll", prpll_version_1(70));
+  write_synced(folder / "ll-9973/9973-000000080.ll", "");
+  EXPECT_EQ(files.search().file, folder / "ll-9973/9973-000000070.ll");
+
+  files.write_prpll(state_at(90), 0);
+  remove(folder / "gpuowl-0.log");
+  files.remove_all();
+  EXPECT_TRUE(is_empty(folder.path()));
+}
+
+TEST(PeerFiles, ProgressIsNeverAtIterationZeroAndGoesBackWithTheTest) {
+  const ScratchFolder folder;
+  const PeerFiles files(folder.path(), p);
+  files.write_prpll(state_at(0), 0);
+  EXPECT_TRUE(is_empty(folder.path()));
+  files.write_prpll(state_at(20), 0);
+  files.write_prpll(state_at(10), 0);
+  EXPECT_FALSE(exists(folder / "lehmer-9973/9973-000000020.ll"));
+  EXPECT_EQ(read_file(folder / "lehmer-9973/9973-000000010.ll", 99),
+            "OWL LL 13 N=1*2^9973-1 k=10 time=2.000000\n");
+}
+
+TEST(LiveProgress, Version1Opens) {
+  const auto progress = LiveProgress::read(TEST_DATA, 521).value();
+  EXPECT_EQ(progress.iteration, 100U);
+  EXPECT_EQ(progress.seconds_per_iteration, 1.25e-5);
+  EXPECT_EQ(progress.device, "Sample Card");
+}
+
+}  // namespace
+}  // namespace lehmer

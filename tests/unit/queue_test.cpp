@@ -1,0 +1,211 @@
+// The work file, its locks, and the workers.
+#include <future>
+
+#include "app/workers.hpp"
+#include "base/files.hpp"
+#include "support/helpers.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string aid_a(32, 'A');
+const std::string aid_b(32, 'B');
+
+class Queue : public testing::Test {
+ protected:
+  [[nodiscard]] std::string text() const { return read_file(file, 1000); }
+
+  Job take() { return queue.take({}).job.value(); }
+
+  // The AID that the result would have.
+  std::string finish(const Job& job) {
+    std::string recorded = "not recorded";
+    queue.finish(job, [&](const std::string& aid) { recorded = aid; });
+    return recorded;
+  }
+
+  ScratchFolder folder;
+  fs::path file = folder / "worktodo.txt";
+  std::string warnings;
+  Warn warn = [this](const std::string& warning) { warnings += warning + "\n"; };
+  WorkQueue queue{file, folder.path(), warn};
+};
+
+TEST_F(Queue, HandsOutAnExponentOnceAtATime) {
+  write_synced(file, "Test=127\nTest=" + aid_a + ",127\nTest=521\n");
+  std::optional<Job> first = take();
+  const Job second = take();
+  EXPECT_EQ(second.assignment.exponent, 521U);
+  EXPECT_EQ(queue.take({}).taken_by_others, 3U);
+  EXPECT_TRUE(Claim::is_taken(folder.path(), 127));
+  first.reset();
+  EXPECT_FALSE(Claim::is_taken(folder.path(), 127));
+  EXPECT_EQ(take().assignment.exponent, 127U);
+}
+
+TEST_F(Queue, IsSharedWithOtherFolders) {
+  write_synced(file, "Test=127\n");
+  const ScratchFolder elsewhere;
+  const Job job = take();
+  EXPECT_FALSE(WorkQueue(file, elsewhere.path(), warn).take({}).job);
+}
+
+TEST_F(Queue, RemovesAnAssignmentAndItsCopiesAndNothingElse) {
+  const std::string other = "Test=" + aid_b + ",127\n";
+  write_synced(file, "# \xFF\r\nTest=127\r\n\n PRP=1,2,127,-1\n" + other + "test=127\nbad");
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write);
+  const auto permissions = fs::status(file).permissions();
+  EXPECT_EQ(finish(take()), "");
+  EXPECT_EQ(text(), "# \xFF\r\n\n PRP=1,2,127,-1\n" + other + "bad");
+  EXPECT_EQ(fs::status(file).permissions(), permissions);
+  take();
+  EXPECT_EQ(std::ranges::count(warnings, '\n'), 2) << warnings;
+  EXPECT_TRUE(contains(warnings, "worktodo.txt, line 7: 'bad'"));
+}
+
+TEST_F(Queue, ReportsUnderTheAidThatTheLineHasByTheEnd) {
+  write_synced(file, "Test=127\n");
+  const Job job = take();
+  replace_file(file, "Test=521\nDoubleCheck=" + aid_a + ",127,60,1\n");
+  EXPECT_EQ(finish(job), aid_a);
+  EXPECT_EQ(text(), "Test=521\n");
+  EXPECT_EQ(finish(job), "");  // a result is recorded even if its line has gone
+  EXPECT_EQ(text(), "Test=521\n");
+}
+
+TEST_F(Queue, KeepsTheLineIfTheResultFails) {
+  write_synced(file, "Test=127\n");
+  EXPECT_THROW(queue.finish(take(), [](const std::string&) { throw FileError("full"); }),
+               FileError);
+  EXPECT_EQ(text(), "Test=127\n");
+  EXPECT_FALSE(exists(folder / "worktodo.txt.lck"));
+}
+
+TEST_F(Queue, KeepsLinesThatAreAppendedWithoutTheLock) {
+  write_synced(file, "Test=127\n");
+  queue.finish(take(), [&](const std::string&) { append_synced(file, "Test=521\n"); });
+  EXPECT_EQ(text(), "Test=521\n");
+
+  write_synced(folder / "worktodo.add", "Test=607\n");
+  WorkFile additions(folder / "worktodo.add");
+  append_synced(folder / "worktodo.add", "Test=1279\n");
+  WorkFile(file).absorb(additions);
+  EXPECT_EQ(text(), "Test=521\nTest=607\nTest=1279\n");
+}
+
+TEST_F(Queue, WritesThroughASymbolicLink) {
+  write_synced(folder / "real", "Test=127\nTest=521\n");
+  create_symlink("real", file);
+  finish(take());
+  EXPECT_EQ(read_file(folder / "real", 100), "Test=521\n");
+}
+
+TEST_F(Queue, TakesInAddFilesOnce) {
+  write_synced(file, "# a\r\nTest=127");
+  for (int crashes = 0; crashes < 2; ++crashes) {
+    write_synced(folder / "worktodo.add", "\xEF\xBB\xBFPRP=1,2,521,-1");
+    take();
+    EXPECT_EQ(text(), "# a\r\nTest=127\r\nPRP=1,2,521,-1\n");
+    EXPECT_FALSE(exists(folder / "worktodo.add"));
+  }
+}
+
+TEST_F(Queue, GoesOnPastAnAddFileThatItCannotRead) {
+  write_synced(folder / "worktodo.add", "\xFF\xFET");
+  write_synced(folder / "worktodo.add.txt", "Test=127\n");
+  EXPECT_EQ(take().assignment.exponent, 127U);
+  take();
+  EXPECT_TRUE(contains(warnings, "UTF-16"));
+  EXPECT_EQ(std::ranges::count(warnings, '\n'), 1);
+  EXPECT_TRUE(exists(folder / "worktodo.add"));
+}
+
+TEST_F(Queue, WaitsForAnotherProgramsLock) {
+  write_synced(folder / "worktodo.txt.lck", "");
+  auto job = std::async(std::launch::async, [&] { return take(); });
+  EXPECT_EQ(job.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
+  write_synced(file, "Test=127\n");
+  remove(folder / "worktodo.txt.lck");
+  EXPECT_EQ(job.get().assignment.exponent, 127U);
+}
+
+TEST_F(Queue, TakesOverTheLocksOfADeadLehmer) {
+  write_synced(file, "Test=127\n");
+  take();
+  for (const char* name : {"worktodo.txt.lck", "worktodo.add.lck"}) {
+    create_hard_link(folder / "lehmer.lock", folder / name);
+  }
+  take();
+  EXPECT_FALSE(exists(folder / "worktodo.txt.lck") || exists(folder / "worktodo.add.lck"));
+}
+
+TEST_F(Queue, ALiveLehmersLockHolds) {
+  std::optional<FileLock> lock(std::in_place, file, warn);
+  EXPECT_EQ(file_size(folder / "worktodo.txt.lck"), 0U);
+  auto second = std::async(std::launch::async, [&] { const FileLock other(file, warn); });
+  EXPECT_EQ(second.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
+  lock.reset();
+  second.get();
+}
+
+class Workers : public Queue {
+ protected:
+  Workers() { write_synced(file, "Test=127\nTest=521\nTest=607\n"); }
+
+  Worker worker(const std::function<void(Exponent)>& test) {
+    return {"a worker", [] {},
+            [this, test](const Job& job) {
+              test(job.assignment.exponent);
+              finish(job);
+            }};
+  }
+
+  void run(const std::vector<Worker>& workers, WhenIdle when_idle = WhenIdle::exit) {
+    run_workers(queue, workers, when_idle, console);
+  }
+
+  Console console{Console::Format::text};
+};
+
+TEST_F(Workers, AnotherTakesOverFromOneThatFailsLate) {
+  std::promise<void> faulty_has_job;
+  std::promise<void> rest_is_done;
+  Worker sound = worker([&](Exponent p) {
+    if (p == 607) rest_is_done.set_value();
+  });
+  sound.open = [&] { faulty_has_job.get_future().wait(); };
+  const Worker faulty = worker([&](Exponent) {
+    faulty_has_job.set_value();
+    rest_is_done.get_future().wait();
+    throw ArithmeticError("round-off");
+  });
+  EXPECT_THROW(run({sound, faulty}), ArithmeticError);
+  EXPECT_EQ(text(), "");
+}
+
+TEST_F(Workers, ADeadCardEndsEvenAWaitingWorker) {
+  int tries = 0;
+  const Worker dead = worker([&](Exponent) {
+    ++tries;
+    throw DeviceError("lost");
+  });
+  EXPECT_THROW(run({dead}, WhenIdle::wait), DeviceError);
+  EXPECT_EQ(tries, 2);
+  write_synced(file, "Test=127\n");
+  EXPECT_THROW(run({dead}, WhenIdle::wait), DeviceError);
+  EXPECT_EQ(text(), "Test=127\n");
+}
+
+TEST_F(Workers, OneBadAssignmentDoesNotHoldUpTheRest) {
+  const Worker small = worker([](Exponent p) {
+    if (p == 127) throw DeviceError("out of memory");
+    if (p == 521) throw CheckpointError("damaged");
+  });
+  EXPECT_THROW(run({small}), DeviceError);
+  EXPECT_EQ(text(), "Test=127\nTest=521\n");
+}
+
+}  // namespace
+}  // namespace lehmer
