@@ -18,6 +18,7 @@ trap 'signal=USR1; kill -TERM "$pid"' USR1
 trap 'signal=TERM; kill -TERM "$pid"' TERM
 
 # With -d, a node without a working GPU is an error, and not a very slow test on its CPU.
+# shellcheck disable=SC2086
 lehmer -d 0 $LEHMER_FLAGS &
 pid=$!
 

@@ -90,7 +90,7 @@ void declare_flags(CLI::App& app) {
   engine.option("--engine", "NAME", engine_choices() + " (auto: the fastest)");
   engine.option("-f", "LEN", "FFT length, such as 4096K (the fastest safe one)");
   engine.option("-d", "N", "GPU number (0); for the queue also a list, as in 0,2,3, or all");
-  engine.option("-polite", "N", "Let the GPU rest after every N iterations (0: never)");
+  engine.option("-polite", "N", "Wait for the GPU after every N iterations (0: off)");
   engine.option("-threads", "A B", "Accepted, and without effect");
 
   Group output(app, "Output");

@@ -124,7 +124,11 @@ class IniReader {
     if (key == nullptr) return "there is no setting " + in_quotes(name);
     // A template may start with blanks, unless they are those of "Key = value".
     const auto rest = line.substr(equals + 1);
-    const auto text = name.size() == equals ? rest : trimmed(rest);
+    auto text = name.size() == equals ? rest : trimmed(rest);
+    if (const auto bare = trimmed(rest);
+        bare.size() >= 2 && bare.starts_with('"') && bare.ends_with('"')) {
+      text = bare.substr(1, bare.size() - 2);
+    }
     if (text.empty()) return "";
 
     const auto [first, is_new] = given_.emplace(key->name, text);

@@ -75,6 +75,14 @@ void look_up(Row& row) {
   }
 }
 
+std::size_t worker_count(const QueueCommand& queue, const EngineRequest& request) {
+  try {
+    return worker_requests(queue, request).size();
+  } catch (const DeviceUnavailable&) {
+    return queue.workers.value_or(1);  // the GPUs are on another machine
+  }
+}
+
 void report(const Row& row, std::optional<double> seconds_to_end, Console& console) {
   const TestOutlook& test = row.outlook;
   const char* at_rest = test.iteration == 0 ? "waiting" : "paused";
@@ -131,7 +139,7 @@ void run_command(const StatusCommand& command, const EngineRequest& request, Con
   const auto running =
       static_cast<std::size_t>(std::ranges::count(tests, true, &TestOutlook::running));
   const bool idle = running == 0 && !tests.empty();
-  const auto ends = forecast(tests, idle ? worker_requests(command.queue, request).size() : 1);
+  const auto ends = forecast(tests, idle ? worker_count(command.queue, request) : 1);
 
   // Tests from the command line or another work file.
   std::vector<Row> others;

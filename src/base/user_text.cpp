@@ -41,6 +41,11 @@ void check_user_text(const std::filesystem::path& path, std::string_view text,
   if (text.size() > max_mib << 20) {
     throw FileError(fmt::format("{} is larger than the limit of {} MiB", path.string(), max_mib));
   }
+  constexpr std::ptrdiff_t max_lines = 250'000;
+  if (std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')) > max_lines) {
+    throw FileError(
+        fmt::format("{} has more than the limit of {} lines", path.string(), max_lines));
+  }
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
       text.substr(0, 2).find('\0') != std::string_view::npos) {
     throw FileError(path.string() + " is UTF-16, UTF-32 or not text; save it as UTF-8");
@@ -70,6 +75,8 @@ std::string visible_text(std::string_view line) {
     for (const Replacement& other : look_alikes) {
       if (line.starts_with(other.first)) step = other;
     }
+    // Windows-1252's no-break space. In UTF-8 this byte never follows an ASCII one.
+    if (step.first == "\xA0" && (text.empty() || is_printable(text.back()))) step.second = " ";
     text += step.second;
     line.remove_prefix(step.first.size());
   }

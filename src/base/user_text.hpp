@@ -10,7 +10,8 @@ namespace lehmer {
 
 inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
 
-// Both throw a FileError that names the cause if the file is too large, or is not 8-bit text.
+// Both throw a FileError that names the cause if the file is too large, has more than 250,000
+// lines, or is not 8-bit text.
 void check_user_text(const std::filesystem::path& path, std::string_view text, std::size_t max_mib);
 std::string read_user_text(const std::filesystem::path& path, std::size_t max_mib);
 

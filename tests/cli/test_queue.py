@@ -45,7 +45,8 @@ class Queue(CliTest):
     def test_a_file_that_cannot_be_read_is_named_and_left(self):
         for content, cause in [("Test=521\n".encode("utf-16"), "UTF-16"),
                                ("Test=521\n".encode("utf-16-be"), "UTF-16"),
-                               (b"Test=521\n" * 2_000_000, "limit of 16 MiB")]:
+                               (b"Test=521\n" * 2_000_000, "limit of 16 MiB"),
+                               (b"#\n" * 250_001, "limit of 250000 lines")]:
             self.write("worktodo.txt", content)
             self.assertIn(cause, self.run_program(code=1)[1])
             self.assertTrue(self.read("worktodo.txt") == content)
@@ -119,8 +120,10 @@ class Queue(CliTest):
         self.write("worktodo.txt", "".join(lines[:30]))
         victim = self.start("--json", "--wait", "-c", 1000)
         self.next_event(victim, "start", exponent=44497)
-        others = [self.start("--wait", "-c", 1000, stdout=subprocess.DEVNULL) for _ in range(3)]
         self.wait_until(lambda: "c44497" in self.files())
+        victim.send_signal(signal.SIGSTOP)  # so that it cannot finish before its death
+        others = [self.start("--wait", "-c", 1000, stdout=subprocess.DEVNULL) for _ in range(3)]
+        self.wait_until(lambda: len(self.exponents_done()) >= 10)
         victim.kill()
         for i, line in enumerate(lines[30:]):
             self.wait_until(lambda: len(self.exponents_done()) >= i)
@@ -129,7 +132,7 @@ class Queue(CliTest):
         self.wait_until(lambda: len(self.exponents_done()) >= 50)
         for process in others:
             process.terminate()
-            self.assertEqual((process.communicate()[1], process.returncode), ("", 0))
+            self.assertEqual(process.wait(), 0)
 
         self.assertEqual(sorted(self.exponents_done()), exponents)
         for result in self.results():

@@ -45,11 +45,12 @@ TEST_F(Ini, EveryKey) {
 }
 
 TEST_F(Ini, AsPeopleSaveIt) {
-  for (const char* text : {"ReportIterations=7\nWorkFile=w.txt",
-                           "\xEF\xBB\xBFReportIterations=7\r\nWorkFile=w.txt\r\n",
-                           "\n[main]\n; a\n  reportiterations = 7 # b\n\nWORKFILE\t=\tw.txt  \n",
-                           "ReportIterations\xC2\xA0=\xC2\xA0"
-                           "7\rWorkFile=\rWorkFile=w.txt\xC2\xA0\r"}) {
+  for (const char* text :
+       {"ReportIterations=7\nWorkFile=w.txt",
+        "\xEF\xBB\xBFReportIterations=7\r\nWorkFile=w.txt\r\n",
+        "ReportIterations=\"7\"\nWorkFile=\"w.txt\" # a\n",
+        "\n[main]\n; a\n  reportiterations = 7 # b\n\nWORKFILE\t=\tw.txt  \n",
+        "ReportIterations\xC2\xA0=\u00A07\rWorkFile=\rWorkFile=w.txt\xC2\xA0\r"}) {
     const Settings s = read(text);
     EXPECT_EQ(s.test.report_interval, 7U) << text;
     EXPECT_EQ(s.work_file, "w.txt") << text;

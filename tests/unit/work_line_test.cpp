@@ -18,17 +18,26 @@ std::string read(const std::string& line) {
 }
 
 TEST(WorkLines, EverySpellingWithoutAnAid) {
-  for (const char* line :
-       {"Test=77232917", "DoubleCheck=77232917,76,1", "Test=77232917,", "Test=77232917,76",
-        "Test=N/A,77232917,76,1", "Test=n/a,77232917", "Test=0,77232917,76,0",
-        "Test=,77232917,76,1", "Test=1,2,77232917,-1", "DoubleCheck=N/A,1,2,77232917,-1,76,1.3",
-        "Test=76,1,77232917", "B1=1000,B2=30000;Test=77232917", "  tEsT = 77232917 ,\t76 , 1 \r\n",
-        "Test=77232917 # mine", "Test=77232917// mine", "Test=77232917 \\\\ mine",
-        "\xEF\xBB\xBFTest=77232917\r",
-        "\xC2\xA0Test=\xE2\x80\x8B"
-        "77232917,\xC2\xA0"
-        "76,1\xC2\xA0",
-        "Test=77232917\x1A"}) {
+  for (const char* line : {"Test=77232917",
+                           "DoubleCheck=77232917,76,1",
+                           "Test=77232917,",
+                           "Test=77232917,76",
+                           "Test=N/A,77232917,76,1",
+                           "Test=n/a,77232917",
+                           "Test=0,77232917,76,0",
+                           "Test=,77232917,76,1",
+                           "Test=1,2,77232917,-1",
+                           "DoubleCheck=N/A,1,2,77232917,-1,76,1.3",
+                           "Test=76,1,77232917",
+                           "B1=1000,B2=30000;Test=77232917",
+                           "  tEsT = 77232917 ,\t76 , 1 \r\n",
+                           "Test=77232917 # mine",
+                           "Test=77232917// mine",
+                           "Test=77232917 \\\\ mine",
+                           "\xEF\xBB\xBFTest=77232917\r",
+                           "\xC2\xA0Test=\u200B77232917,\u00A076,1\xC2\xA0",
+                           "\xA0Test=77232917,\240\24076\xA0",
+                           "Test=77232917\x1A"}) {
     EXPECT_EQ(read(line), "77232917  -") << line;
     EXPECT_TRUE(WorkList::parse(line).remarks.empty()) << line;
   }
