@@ -20,7 +20,8 @@ if(MSVC)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/W3;/utf-8>")
   add_compile_definitions(_CRT_SECURE_NO_WARNINGS NOMINMAX)
 else()
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-psabi>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-psabi>")
 endif()
 # GCC 12 sees an overlap inside std::string where there is none.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12")
@@ -44,6 +45,7 @@ find_library(GMP_LIBRARY gmp REQUIRED)
 configure_file(src/base/version.hpp.in generated/base/version.hpp)
 embed_text(${PROJECT_BINARY_DIR}/generated/embedded.cpp
   cufft_limits fft_sizes/cufft_limits.tsv
+  fused_limits fft_sizes/fused_limits.tsv
   h100_timings fft_sizes/h100_timings.tsv
   short_self_test selftest/short.tsv
   long_self_test selftest/long.tsv)
@@ -56,12 +58,13 @@ add_library(lehmer_base STATIC
   src/base/text.cpp
   src/base/user_text.cpp
   src/engine/engine_kind.cpp
+  src/engine/fused/plan.cpp
   src/math/exponent.cpp
   src/math/length_limits.cpp
   src/math/residue.cpp
   src/math/word_layout.cpp
   src/platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
-target_include_directories(lehmer_base PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(lehmer_base PUBLIC src kernels ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(lehmer_base SYSTEM PUBLIC ${GMP_INCLUDE_DIR})
 target_link_libraries(lehmer_base PUBLIC ${GMP_LIBRARY} fmt::fmt-header-only Threads::Threads)
 
@@ -112,18 +115,22 @@ target_link_libraries(lehmer_host
 set(gpu_sources
   kernels/cufft/carry.cu
   kernels/cufft/pointwise.cu
+  kernels/fused/columns.cu
+  kernels/fused/rows.cu
+  kernels/memory/sweep.cu
   src/cuda/check.cpp
   src/cuda/fft_plan.cpp
   src/cuda/replay.cpp
   src/engine/cufft/cufft_engine.cpp
+  src/engine/fused/fused_engine.cpp
+  src/engine/fused/fused_tables.cpp
   src/engine/gpu.cpp
   src/engine/tables.cpp
+  src/engine/test_memory.cpp
   src/engine/word_engine.cpp)
-list(APPEND gpu_sources kernels/memory/sweep.cu src/engine/test_memory.cpp)
 list(TRANSFORM gpu_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 if(LEHMER_CUDA)
-  add_library(lehmer_gpu STATIC ${gpu_sources})
-  target_include_directories(lehmer_gpu PRIVATE kernels)
+  add_library(lehmer_gpu STATIC ${gpu_sources} src/cuda/tensor_map.cpp)
   target_link_libraries(lehmer_gpu PRIVATE CUDA::cudart_static CUDA::cufft)
 else()
   add_library(lehmer_gpu STATIC src/engine/no_gpu.cpp)
@@ -142,8 +149,8 @@ add_custom_command(TARGET lehmer POST_BUILD
 set_target_properties(lehmer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS lehmer)
 
-add_executable(measure_limits fft_sizes/measure_limits.cpp)
-target_link_libraries(measure_limits PRIVATE lehmer_gpu)
+add_executable(measure_limits fft_sizes/limit_model.cpp fft_sizes/measure_limits.cpp)
+target_link_libraries(measure_limits PRIVATE lehmer_host lehmer_gpu)
 
 if(LEHMER_TESTS)
   enable_testing()

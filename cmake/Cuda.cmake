@@ -26,7 +26,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.5 REQUIRED)
 
 set(CMAKE_CUDA_STANDARD 20)
 # CMake knows nvcc's flag for this only from 3.25.2 on.

@@ -1,80 +1,24 @@
-// Measures an engine's round-off on GPU 0, and prints the table of exponent limits.
-// README.md in this folder gives the model.
+// Measures an engine on GPU 0, and prints its table of lengths. README.md gives the method.
 //
 //   measure_limits ENGINE FROM TO
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cmath>
 #include <cstdio>
-#include <numbers>
+#include <limits>
+#include <map>
 #include <vector>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "engine/gpu.hpp"
+#include "engine/timing.hpp"
+#include "limit_model.hpp"
 
 namespace lehmer {
 namespace {
-
-// The chance that a whole test at the limit meets excess round-off at all.
-constexpr double rollback_chance = 0.001;
-
-// The chance that a word's error exceeds `z` standard deviations of a word with weight 1.
-// Unweighting divides the error by 2^u, with u uniform from 0 to 1.
-double tail(double z) {
-  constexpr int steps = 256;
-  double sum = 0;
-  for (int i = 0; i < steps; ++i) {
-    sum += std::erfc(z * std::exp2((i + 0.5) / steps) / std::numbers::sqrt2);
-  }
-  return sum / steps;
-}
-
-double z_with_tail(double chance) {
-  double low = 0;
-  double high = 20;
-  while (high - low > 1e-6) {
-    const double middle = (low + high) / 2;
-    (tail(middle) > chance ? low : high) = middle;
-  }
-  return low;
-}
-
-// The median, over single iterations on random data, of the largest error.
-double median_round_off(const Gpu& gpu, EngineKind kind, Exponent exponent, std::uint32_t length) {
-  const auto engine = make_gpu_engine(gpu, kind, exponent, length);
-  const Reg x = engine->new_reg();
-  engine->load(x, Residue::random(exponent, length));
-  std::vector<float> maxima(length < (1U << 20) ? 201 : 61);
-  for (float& maximum : maxima) {
-    engine->square(x, 1, Step::plain());
-    maximum = engine->finish().max;
-  }
-  std::sort(maxima.begin(), maxima.end());
-  return maxima[maxima.size() / 2];
-}
-
-void print_row(const Gpu& gpu, EngineKind kind, std::uint32_t length) {
-  // Somewhat below any limit, where the round-off is neither tiny nor folded back at 0.5.
-  const double trial_bits = 23.6 - 0.28 * std::log2(length);
-  const Exponent trial = prime_at_most(static_cast<Exponent>(trial_bits * length));
-  const double median = median_round_off(gpu, kind, trial, length);
-  if (!(median < 0.45)) throw ArithmeticError("no measurement at " + length_text(length));
-
-  // Half of the iterations exceed the median, which fixes the deviation.
-  const double deviation = median / z_with_tail(std::numbers::ln2 / length);
-  const double words_per_test = 1.0 * trial * length;
-  const double allowed = RoundOff::default_limit / z_with_tail(rollback_chance / words_per_test);
-  // The error grows fourfold with each bit a word. A short transform's size of error also varies
-  // with the data, as the sum of its words' squares does.
-  const double variation = 1 + 6 / std::sqrt(length);
-  const double bits = 1.0 * trial / length + std::log2(allowed / deviation / variation) / 2;
-  fmt::print("{}\t{}\t{:.3f}\t{}\t{:.4f}\n", length_text(length),
-             prime_at_most(static_cast<Exponent>(bits * length)), bits, trial, median);
-  static_cast<void>(std::fflush(stdout));
-}
 
 // Enough lengths to choose from. LengthLimits covers those in between.
 bool is_tabled(std::uint32_t length) {
@@ -82,16 +26,88 @@ bool is_tabled(std::uint32_t length) {
   return length % unit == 0 || std::has_single_bit(length);
 }
 
+void print_cufft_table(const Gpu& gpu, std::uint32_t first, std::uint32_t last) {
+  fmt::print("{}\n", limit_headings);
+  for (auto length = first; length <= last; ++length) {
+    if (!is_tabled(length) || !has_length(EngineKind::cufft, length)) continue;
+    const Exponent trial = trial_exponent(length);
+    const double median =
+        median_round_off(*make_gpu_engine(gpu, EngineKind::cufft, trial, length), trial);
+    fmt::print("{}\n", limit_fields(length, bits_by_round_off(length, median), median));
+  }
+}
+
+// A length's plans by their microseconds per iteration.
+using Ranking = std::multimap<double, FusedPlan>;
+
+std::map<std::uint32_t, Ranking> rank_plans(const Gpu& gpu, std::uint32_t first,
+                                            std::uint32_t last) {
+  std::map<std::uint32_t, Ranking> rankings;
+  for (const FusedPlan& plan : all_fused_plans()) {
+    const std::uint32_t length = plan.fft_length();
+    const int columns = plan.columns.length();
+    const int rows = plan.rows.length();
+    if (length < first || length > last || columns > 2 * rows || rows > 3 * columns) continue;
+    const Exponent trial = trial_exponent(length);
+    const double seconds = seconds_per_iteration(*make_gpu_engine(gpu, plan, trial), trial,
+                                                 {.seconds_per_pass = 0.02, .passes = 3});
+    rankings[length].emplace(1e6 * seconds, plan);
+    fmt::print(stderr, "{}\t{}\t{:.2f}\n", length_text(length), plan.name(), 1e6 * seconds);
+  }
+  return rankings;
+}
+
+// Drops the lengths that a longer one comes within 1% of, where that leaves no wide gap.
+void drop_slow_lengths(std::map<std::uint32_t, Ranking>& rankings) {
+  const auto widest_gap = [](std::uint32_t length) {
+    if (length < (1U << 20)) return 1.5;
+    return length < (4U << 20) || length >= (10U << 20) ? 1.12 : 1.075;
+  };
+  double to_beat = std::numeric_limits<double>::infinity();
+  for (auto it = rankings.end(); --it != rankings.begin();) {
+    const double microseconds = it->second.begin()->first;
+    const std::uint32_t below = std::prev(it)->first;
+    if (1.01 * microseconds >= to_beat && std::next(it)->first <= widest_gap(below) * below &&
+        !std::has_single_bit(it->first)) {
+      it = rankings.erase(it);
+    } else {
+      to_beat = std::min(to_beat, microseconds);
+    }
+  }
+}
+
+void print_fused_table(const Gpu& gpu, std::uint32_t first, std::uint32_t last) {
+  auto rankings = rank_plans(gpu, first, last);
+  if (rankings.empty()) throw UsageError("there is no length in that range");
+  drop_slow_lengths(rankings);
+  fmt::print("{}\tplans\n", limit_headings);
+  // What a block may have on compute capabilities 9.0, 8.0, 8.6 and 7.5.
+  constexpr std::array<std::size_t, 4> shared_kib{227, 163, 99, 64};
+  for (const auto& [length, ranking] : rankings) {
+    const Exponent trial = trial_exponent(length);
+    std::string plans;
+    double median = 0;
+    auto best = ranking.begin();
+    for (const std::size_t kib : shared_kib) {
+      const auto before = best;
+      while (best != ranking.end() && best->second.shared_bytes() > kib << 10) ++best;
+      if (best == ranking.end() || (best == before && !plans.empty())) continue;
+      plans += "\t" + best->second.name();
+      median =
+          std::max(median, median_round_off(*make_gpu_engine(gpu, best->second, trial), trial));
+    }
+    const double bits = std::min(bits_by_round_off(length, median), bits_by_carries(length));
+    fmt::print("{}{}\n", limit_fields(length, bits, median), plans);
+  }
+}
+
 void print_table(const std::vector<std::string>& arguments) {
   const auto kind = arguments.size() == 3 ? engine_named(arguments[0]) : std::nullopt;
   if (!kind || kind == EngineKind::gmp) throw UsageError("usage: measure_limits ENGINE FROM TO");
   const Gpu gpu = list_gpus().front();
   fmt::print("# The {} engine on {}; {}.\n", arguments[0], gpu.name, cuda_versions());
-  fmt::print("# length\tmax exponent\tbits a word\ttrial exponent\tits median round-off\n");
-  const auto last = parse_fft_length(arguments[2]);
-  for (auto length = parse_fft_length(arguments[1]); length <= last; ++length) {
-    if (is_tabled(length) && has_length(*kind, length)) print_row(gpu, *kind, length);
-  }
+  const auto print = kind == EngineKind::fused ? print_fused_table : print_cufft_table;
+  print(gpu, parse_fft_length(arguments[1]), parse_fft_length(arguments[2]));
 }
 
 }  // namespace

@@ -4,11 +4,12 @@ include(GoogleTest)
 
 # The GPU engines' own source, compiled for the CPU against emulator/include.
 add_library(lehmer_emulated_gpu STATIC
-  ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/runtime.cpp)
+  ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/runtime.cpp
+  emulator/tensor_map.cpp)
 set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
 # The fortified _longjmp refuses to change stacks.
 set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS -U_FORTIFY_SOURCE)
-target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include ../kernels)
+target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include)
 target_compile_options(lehmer_emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
 
@@ -21,7 +22,8 @@ target_compile_options(test_support INTERFACE -O1)
 target_link_libraries(test_support INTERFACE GTest::gtest_main ${GMPXX_LIBRARY} lehmer_host)
 
 # One suite for every engine. It is linked twice: with the real GPU, and with the emulated one.
-add_library(engine_suite OBJECT engine/engine_test.cpp engine/floating_point_test.cpp)
+add_library(engine_suite OBJECT
+  engine/engine_test.cpp engine/floating_point_test.cpp engine/fused_test.cpp)
 target_link_libraries(engine_suite PUBLIC test_support)
 
 add_executable(gpu_tests engine/large_lengths_test.cpp)

@@ -32,7 +32,7 @@ class Group {
     LEHMER_UNROLL
     for (std::uint32_t i = 0; i < Size; ++i) {
       const Complex pair = convolution[first_word_ / 2 + i / 2];
-      sum += rounder.round(i % 2 == 0 ? pair.re : pair.im, weight(i).inverse);
+      rounder.add_rounded(sum, i % 2 == 0 ? pair.re : pair.im, weight(i).inverse);
       if (first_word_ + i == subtrahend.word) sum -= subtrahend.amount;
       words_[i] = split_word(sum, grid_.width(phases_[i]));
     }
@@ -117,7 +117,7 @@ __global__ void __launch_bounds__(carry_launch_threads)
     if (!group.absorb(carry_into[threadIdx.x])) round_off = INFINITY;
     group.store(output);
   }
-  record_round_off(state.round_off, round_off);
+  record_round_off(state.round_off, round_off, *state.round_off);
 }
 
 // Launches whichever kernel has the group size for these words.

@@ -9,6 +9,8 @@
 // A per-thread array stays in registers only if every loop over it is unrolled.
 #ifdef __CUDA_ARCH__
 #define LEHMER_UNROLL _Pragma("unroll")
+#define LEHMER_NO_UNROLL _Pragma("unroll 1")
 #else
 #define LEHMER_UNROLL
+#define LEHMER_NO_UNROLL
 #endif

@@ -20,11 +20,13 @@ LEHMER_DEVICE unsigned warp_max(unsigned value) {
 }
 
 // All threads of a warp call this together. Floats that are not negative order as their bits do.
-LEHMER_DEVICE void record_round_off(float* running_max, float round_off) {
+// `earlier_max` is any earlier value of the maximum, and saves nearly all of the atomics.
+LEHMER_DEVICE void record_round_off(float* running_max, float round_off, float earlier_max) {
   auto* const record = reinterpret_cast<unsigned*>(running_max);
   const unsigned worst = warp_max(bit_cast<unsigned>(round_off));
-  // A stale read only costs an atomic that was not needed.
-  if (threadIdx.x % warp_threads == 0 && worst > *record) atomicMax(record, worst);
+  if (threadIdx.x % warp_threads == 0 && worst > bit_cast<unsigned>(earlier_max)) {
+    atomicMax(record, worst);
+  }
 }
 
 }  // namespace lehmer::kernels

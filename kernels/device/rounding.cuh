@@ -1,10 +1,12 @@
 // Rounds a product's words to integers, and watches how far off they were.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
+#include "device/limits.hpp"
 #include "device/portable.cuh"
 
 namespace lehmer::kernels {
@@ -19,24 +21,42 @@ LEHMER_HOST_DEVICE To bit_cast(From from) {
 
 class Rounder {
  public:
-  // The integer nearest to value * factor. A NaN or a magnitude of 2^51 or more gives some integer
-  // below 2^51 and an infinite error.
-  LEHMER_HOST_DEVICE std::int64_t round(double value, double factor) {
+  // Adds the integer nearest to value * factor. A NaN or a magnitude of 2^51 or more leaves the
+  // total meaningless, and gives an infinite error.
+  LEHMER_HOST_DEVICE void add_rounded(std::int64_t& total, double value, double factor) {
     // Doubles from 2^52 to 2^53 are the integers, so adding the middle of that range rounds, and
     // the sum's mantissa is the result plus 2^51. Its exponent shows whether it stayed in range.
     constexpr double middle = 0x1.8p52;
     const double sum = fma(value, factor, middle);
-    const auto error = static_cast<float>(fma(value, factor, middle - sum));
-    const auto bits = bit_cast<std::uint64_t>(sum);
-    const bool in_range = bits >> 52 == bit_cast<std::uint64_t>(middle) >> 52;
-    worst_ = in_range ? fmaxf(worst_, fabsf(error)) : INFINITY;
-    return static_cast<std::int64_t>(bits & ((1ULL << 52) - 1)) - (1LL << 51);
+    stray_bits_ |= high_half(sum) ^ high_half(middle);
+    // The high halves of small doubles order as floats do, and need no conversion.
+    worst_ = fmaxf(worst_, fabsf(bit_cast<float>(high_half(fma(value, factor, middle - sum)))));
+    total =
+        static_cast<std::int64_t>(static_cast<std::uint64_t>(total) + bit_cast<std::uint64_t>(sum) -
+                                  bit_cast<std::uint64_t>(middle));
   }
 
-  [[nodiscard]] LEHMER_HOST_DEVICE float worst() const { return worst_; }
+  // A carry as 32 bits. One that is too large gives an infinite error.
+  LEHMER_HOST_DEVICE std::int32_t narrow(std::int64_t carry) {
+    constexpr std::int32_t limit = max_narrow_carry;
+    const std::int32_t clamped = std::clamp(static_cast<std::int32_t>(carry), -limit, +limit);
+    if (clamped != carry) stray_bits_ = ~0U;
+    return clamped;
+  }
+
+  [[nodiscard]] LEHMER_HOST_DEVICE float worst() const {
+    if (stray_bits_ >> 20 != 0) return INFINITY;
+    return static_cast<float>(
+        bit_cast<double>(std::uint64_t{bit_cast<std::uint32_t>(worst_)} << 32));
+  }
 
  private:
+  static LEHMER_HOST_DEVICE std::uint32_t high_half(double x) {
+    return static_cast<std::uint32_t>(bit_cast<std::uint64_t>(x) >> 32);
+  }
+
   float worst_ = 0;
+  std::uint32_t stray_bits_ = 0;
 };
 
 }  // namespace lehmer::kernels

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "device/portable.cuh"
+#include "device/intrinsics.cuh"
 
 namespace lehmer::kernels {
 
@@ -42,9 +42,8 @@ struct alignas(16) Weight {
 // Splits `sum` into a balanced word of `width` bits, which it returns, and a carry left in `sum`.
 template <class Integer>
 LEHMER_HOST_DEVICE std::int32_t split_word(Integer& sum, std::uint32_t width) {
-  const std::uint32_t spare = 32 - width;
-  const auto word = static_cast<std::int32_t>(static_cast<std::uint32_t>(sum) << spare) >> spare;
-  sum = (sum - word) >> width;
+  const std::int32_t word = sign_extend(static_cast<std::uint32_t>(sum), width);
+  sum = (sum >> width) + (static_cast<std::uint32_t>(word) >> 31);
   return word;
 }
 

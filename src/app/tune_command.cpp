@@ -53,10 +53,11 @@ double time_and_report(const Trial& trial, const Gpu& gpu, int passes, Console& 
 }  // namespace
 
 void run_command(const TuneCommand& command, const EngineRequest& request, Console& console) {
-  const auto trials = trials_in_range(command, request);
+  auto trials = trials_in_range(command, request);
   // Naming the device makes a missing GPU an error.
   auto factory = make_factory({request.kind, {}, request.device.value_or(0)}, console);
   const Gpu& gpu = *factory.gpu();
+  std::erase_if(trials, [&](Trial t) { return !can_run(gpu, t.kind, t.row.fft_length); });
   auto store = TimingStore::in_user_cache();
   TimingTable table(gpu.name);
   const auto file = store.add(table);  // fails now rather than after the work

@@ -24,6 +24,12 @@ using Event = Owner<cudaEvent_t, cudaEventDestroy>;
 using Graph = Owner<cudaGraph_t, cudaGraphDestroy>;
 using GraphExec = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
 
+// For the calling thread, which will sleep while it waits: by default CUDA spins on a whole core.
+inline void use_device(int index) {
+  check(cudaSetDevice(index), "opening the GPU");
+  check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
+}
+
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");

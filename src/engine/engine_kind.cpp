@@ -1,14 +1,17 @@
 #include "engine/engine_kind.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/embedded.hpp"
+#include "base/text.hpp"
+#include "engine/fused/plan.hpp"
 
 namespace lehmer {
 namespace {
 
 // In the order of EngineKind.
-constexpr std::array<std::string_view, 2> names{"gmp", "cufft"};
+constexpr std::array<std::string_view, 3> names{"gmp", "cufft", "fused"};
 
 }  // namespace
 
@@ -20,17 +23,33 @@ std::optional<EngineKind> engine_named(std::string_view name) {
   return static_cast<EngineKind>(index);
 }
 
-const LengthLimits& length_limits(EngineKind /*kind*/) {
+const LengthLimits& length_limits(EngineKind kind) {
   static const LengthLimits cufft(embedded::cufft_limits);
-  return cufft;
+  static const LengthLimits fused(embedded::fused_limits);
+  return kind == EngineKind::fused ? fused : cufft;
 }
 
-bool has_length(EngineKind /*kind*/, std::uint32_t fft_length) {
+bool has_length(EngineKind kind, std::uint32_t fft_length) {
+  if (kind == EngineKind::fused) {
+    return fused_plan(fft_length, std::numeric_limits<std::size_t>::max()).has_value();
+  }
   return fft_length % 32 == 0 && fft_length <= (80U << 20) && is_7_smooth(fft_length);
 }
 
-std::string_view length_rule(EngineKind /*kind*/) {
-  return "the multiples of 32 up to 81920K that have no prime factor above 7";
+std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
+  if (kind != EngineKind::fused) {
+    return "the multiples of 32 up to 81920K that have no prime factor above 7";
+  }
+  const auto rows = length_limits(kind).rows();
+  const auto above = std::partition_point(rows.begin() + 1, rows.end() - 1, [&](const auto& row) {
+    return row.fft_length < fft_length;
+  });
+  return "a fixed list, in which the nearest are " + length_text(above[-1].fft_length) + " and " +
+         length_text(above->fft_length);
+}
+
+Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
+  return kind == EngineKind::fused ? least_fused_exponent(fft_length) : fft_length;
 }
 
 }  // namespace lehmer

@@ -4,15 +4,16 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "math/length_limits.hpp"
 
 namespace lehmer {
 
-enum class EngineKind { gmp, cufft };
+enum class EngineKind { gmp, cufft, fused };
 
-inline constexpr std::array gpu_engine_kinds{EngineKind::cufft};
+inline constexpr std::array gpu_engine_kinds{EngineKind::fused, EngineKind::cufft};
 
 std::string_view engine_name(EngineKind kind);
 std::optional<EngineKind> engine_named(std::string_view name);
@@ -23,7 +24,10 @@ const LengthLimits& length_limits(EngineKind kind);
 // Whether the engine can transform this many words, measured or not.
 bool has_length(EngineKind kind, std::uint32_t fft_length);
 
-// The same rule in words: "its lengths are ...".
-std::string_view length_rule(EngineKind kind);
+// The same rule in words, for one who asked for `fft_length`: "its lengths are ...".
+std::string length_rule(EngineKind kind, std::uint32_t fft_length);
+
+// Below this, a length's words are too narrow for the engine.
+Exponent least_exponent(EngineKind kind, std::uint32_t fft_length);
 
 }  // namespace lehmer

@@ -33,7 +33,8 @@ std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
   std::vector<std::uint32_t> lengths;
   for (const auto& row : limits.rows()) {
     if (!lengths.empty() && row.fft_length > 2 * lengths.front()) break;
-    if (row.fft_length >= min_length && limits.holds(row.fft_length, exponent)) {
+    if (row.fft_length >= min_length && limits.holds(row.fft_length, exponent) &&
+        least_exponent(kind, row.fft_length) <= exponent) {
       lengths.push_back(row.fft_length);
     }
   }
@@ -54,11 +55,15 @@ std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_
   const auto advice = fmt::format("the shortest that holds it is {}", length_text(safe.front()));
   if (!has_length(kind, *fft_length)) {
     return fmt::format("the {} engine has no FFT length {}: its lengths are {}", name, length,
-                       length_rule(kind));
+                       length_rule(kind, *fft_length));
   }
   if (*fft_length > exponent) {
     return fmt::format("the FFT length {} has more words than the exponent {} has bits; {}", length,
                        exponent, advice);
+  }
+  if (const auto least = least_exponent(kind, *fft_length); exponent < least) {
+    return fmt::format("the {} engine's FFT length {} is for exponents from {} up; {}", name,
+                       length, least, advice);
   }
   if (const auto limit = length_limits(kind).limit(*fft_length); exponent > limit) {
     return fmt::format("the FFT length {} cannot hold the exponent {}: its limit is {}; {}", length,
@@ -71,12 +76,17 @@ std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_
 
 void check_request(const EngineRequest& request, Exponent exponent) {
   if (request.kind == EngineKind::gmp || (!request.kind && !request.fft_length)) return;
-  std::optional<std::string> message;
+  std::string message;
   for (const EngineKind kind : allowed_kinds(request)) {
-    message = objection(kind, request.fft_length, exponent);
-    if (!message) return;
+    const auto cause = objection(kind, request.fft_length, exponent);
+    if (!cause) return;
+    // An engine that has the length knows best what is wrong with it.
+    if (message.empty() || !has_length(EngineKind::fused, request.fft_length.value_or(0)) ||
+        has_length(kind, request.fft_length.value_or(0))) {
+      message = *cause;
+    }
   }
-  throw UsageError(message.value());
+  throw UsageError(message);
 }
 
 EngineFactory::EngineFactory(EngineRequest request, TimingStore store, Notify notify)
@@ -123,6 +133,12 @@ std::unique_ptr<Engine> EngineFactory::make_preferring_gpu(Exponent exponent,
     return make_gmp_engine(exponent);
   }
   auto options = candidates(exponent, min_length);
+  std::erase_if(options, [&](Candidate c) { return !can_run(*gpu(), c.kind, c.fft_length); });
+  if (options.empty() && min_length == 0) {
+    throw UsageError(fmt::format(
+        "{} has too little shared memory for the fused engine at that length; try --engine cufft",
+        gpu()->name));
+  }
   if (options.empty()) {
     throw ArithmeticError(fmt::format("no FFT length from {} up holds the exponent {}",
                                       length_text(min_length), exponent));

@@ -6,8 +6,9 @@
 #include <stdexcept>
 
 #include "base/errors.hpp"
-#include "cuda/check.hpp"
+#include "cuda/handles.hpp"
 #include "engine/cufft/cufft_engine.hpp"
+#include "engine/fused/fused_engine.hpp"
 
 namespace lehmer {
 namespace {
@@ -63,11 +64,18 @@ std::vector<Gpu> list_gpus() {
 
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
                                         std::uint32_t fft_length) {
-  if (!has_length(kind, fft_length)) throw std::invalid_argument("the engine lacks this length");
-  cuda::check(cudaSetDevice(gpu.index), "opening the GPU");
-  // Sleep while waiting for the GPU: by default CUDA spins on a whole core.
-  cuda::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
+  if (!can_run(gpu, kind, fft_length)) throw std::invalid_argument("the engine lacks this length");
+  if (kind == EngineKind::fused) {
+    return make_gpu_engine(gpu, fused_plan(fft_length, gpu.shared_bytes_per_block).value(),
+                           exponent);
+  }
+  cuda::use_device(gpu.index);
   return make_cufft_engine(WordLayout(exponent, fft_length));
+}
+
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const FusedPlan& plan, Exponent exponent) {
+  cuda::use_device(gpu.index);
+  return make_fused_engine(plan, exponent, gpu.l2_cache_bytes);
 }
 
 }  // namespace lehmer

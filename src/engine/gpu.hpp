@@ -8,6 +8,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/engine_kind.hpp"
+#include "engine/fused/plan.hpp"
 #include "engine/test_memory.hpp"
 
 namespace lehmer {
@@ -28,9 +29,18 @@ std::string cuda_versions();
 // At least one; otherwise throws a DeviceUnavailable that names the cause.
 std::vector<Gpu> list_gpus();
 
-// Needs has_length(kind, fft_length). The engine belongs to the calling thread.
+// Whether the engine has the length, in a shape that the card has the shared memory for.
+inline bool can_run(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length) {
+  return kind == EngineKind::fused ? fused_plan(fft_length, gpu.shared_bytes_per_block).has_value()
+                                   : has_length(kind, fft_length);
+}
+
+// Needs can_run(gpu, kind, fft_length). The engine belongs to the calling thread.
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
                                         std::uint32_t fft_length);
+
+// The fused engine on any plan, tabled or not.
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const FusedPlan& plan, Exponent exponent);
 
 // As much of `most_bytes` as is free. It belongs to the calling thread.
 std::unique_ptr<TestMemory> make_test_memory(const Gpu& gpu, std::size_t most_bytes);

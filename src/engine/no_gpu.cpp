@@ -17,6 +17,11 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& /*gpu*/, EngineKind /*kind*/,
   throw DeviceUnavailable(cause);
 }
 
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& /*gpu*/, const FusedPlan& /*plan*/,
+                                        Exponent /*exponent*/) {
+  throw DeviceUnavailable(cause);
+}
+
 std::unique_ptr<TestMemory> make_test_memory(const Gpu& /*gpu*/, std::size_t /*most_bytes*/) {
   throw DeviceUnavailable(cause);
 }

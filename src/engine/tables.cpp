@@ -7,21 +7,21 @@
 namespace lehmer {
 namespace {
 
-long double angle(std::uint64_t k, std::uint32_t n) {
+long double angle(std::int64_t k, std::uint32_t n) {
   return -2 * std::numbers::pi_v<long double> * static_cast<long double>(k % n) / n;
-}
-
-// exp(i a) - 1, without cancellation.
-kernels::Complex root_less_one(long double a) {
-  const auto half_sine = std::sin(a / 2);
-  return {static_cast<double>(-2 * half_sine * half_sine), static_cast<double>(std::sin(a))};
 }
 
 }  // namespace
 
-kernels::Complex unit_root(std::uint64_t k, std::uint32_t n) {
+kernels::Complex unit_root(std::int64_t k, std::uint32_t n) {
   const auto a = angle(k, n);
   return {static_cast<double>(std::cos(a)), static_cast<double>(std::sin(a))};
+}
+
+kernels::Complex unit_root_less_one(std::int64_t k, std::uint32_t n) {
+  const auto a = angle(k, n);
+  const auto half_sine = std::sin(a / 2);
+  return {static_cast<double>(-2 * half_sine * half_sine), static_cast<double>(std::sin(a))};
 }
 
 kernels::Weight weight_of(const WordLayout& layout, std::uint64_t word, long double scale) {
@@ -34,6 +34,6 @@ RootTables::RootTables(cudaStream_t stream, std::uint32_t order)
       coarse_(stream, tabulate((order >> fine_bits_) + 1,
                                [&](std::uint32_t k) { return unit_root(k << fine_bits_, order); })),
       fine_(stream, tabulate(1U << fine_bits_,
-                             [&](std::uint32_t k) { return root_less_one(angle(k, order)); })) {}
+                             [&](std::uint32_t k) { return unit_root_less_one(k, order); })) {}
 
 }  // namespace lehmer

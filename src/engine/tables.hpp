@@ -22,7 +22,10 @@ auto tabulate(std::uint32_t size, Entry entry) {
 }
 
 // exp(-2 pi i k / n)
-kernels::Complex unit_root(std::uint64_t k, std::uint32_t n);
+kernels::Complex unit_root(std::int64_t k, std::uint32_t n);
+
+// The same less 1, without cancellation.
+kernels::Complex unit_root_less_one(std::int64_t k, std::uint32_t n);
 
 // The weight of a word, and its inverse times `scale`.
 kernels::Weight weight_of(const WordLayout& layout, std::uint64_t word, long double scale = 1);

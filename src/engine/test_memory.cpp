@@ -55,8 +55,7 @@ class DeviceTestMemory final : public TestMemory {
 }  // namespace
 
 std::unique_ptr<TestMemory> make_test_memory(const Gpu& gpu, std::size_t most_bytes) {
-  cuda::check(cudaSetDevice(gpu.index), "opening the GPU");
-  cuda::check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
+  cuda::use_device(gpu.index);
   std::size_t free_bytes = 0;
   std::size_t total_bytes = 0;
   cuda::check(cudaMemGetInfo(&free_bytes, &total_bytes), "asking for the free memory");

@@ -56,7 +56,7 @@ class CliTest(unittest.TestCase):
     def run_program(self, *arguments, code=0, **options):
         """Standard output, then standard error."""
         process = self.start(*arguments, **options)
-        out, err = process.communicate(timeout=900)
+        out, err = process.communicate(timeout=240)
         self.assertEqual(process.returncode, code, f"{arguments}\n{out}{err}")
         return out, err
 

@@ -17,7 +17,7 @@ class Arguments(CliTest):
             ("62000001", "not prime (3 divides it)"),
             ("127 521", "'521' is a second"),
             ("-f 1024K 26077459", "1024K cannot hold the exponent 26077459"),
-            ("-f 1408K 26077459", "no prime factor above 7"),
+            ("-f 1409K 26077459", "no prime factor above 7"),
             ("-f 4096K 127", "more words than"),
             ("-f 4q 127", "'4q' is not an FFT length"),
             ("--engine cufft 7", "no FFT length for the exponent 7"),

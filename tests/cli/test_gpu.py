@@ -45,7 +45,8 @@ class Gpu(CliTest):
         self.assertEqual([(p["rounds"], p["wrong-words"]) for p in patterns], [(10000, 0)] * 5)
 
     def test_the_short_self_test(self):
-        self.assertIn("20 passed, 0 failed\n", self.run_program("-r")[0])
+        for engine in "fused", "cufft":
+            self.assertIn("20 passed, 0 failed\n", self.run_program("-r", "--engine", engine)[0])
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "device/intrinsics.cuh"
+
 namespace emulator {
 namespace {
 
@@ -48,6 +50,7 @@ struct Scheduler {
   std::vector<std::unique_ptr<Fiber>> fibers;
   std::jmp_buf context{};
   const std::function<void()>* body = nullptr;
+  std::vector<std::byte> shared_memory;
   Barrier block;
   std::array<Barrier, 32> warps;
 };
@@ -132,15 +135,21 @@ void run_block(unsigned threads) {
 
 }  // namespace
 
-void run_grid(dim3 grid, dim3 block, const std::function<void()>& thread_body) {
-  while (scheduler.fibers.size() < block.x) scheduler.fibers.push_back(std::make_unique<Fiber>());
+void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body) {
+  const unsigned threads = config.blockDim.x;
+  while (scheduler.fibers.size() < threads) scheduler.fibers.push_back(std::make_unique<Fiber>());
   scheduler.body = &thread_body;
-  gridDim = grid;
+  gridDim = config.gridDim;
   // Last block first, since nothing may depend on the order.
-  for (blockIdx.x = grid.x; blockIdx.x-- > 0;) run_block(block.x);
+  for (blockIdx.x = gridDim.x; blockIdx.x-- > 0;) {
+    scheduler.shared_memory.assign(config.dynamicSmemBytes, std::byte{0xFF});  // NaNs
+    run_block(threads);
+  }
 }
 
 void block_barrier() { wait_at(scheduler.block); }
+
+void warp_barrier() { wait_at(own_warp()); }
 
 std::uint64_t from_lane(std::uint64_t own_value, unsigned lane) {
   const unsigned slot = current().shuffles++ % 2;
@@ -150,3 +159,5 @@ std::uint64_t from_lane(std::uint64_t own_value, unsigned lane) {
 }
 
 }  // namespace emulator
+
+void* lehmer::kernels::dynamic_shared_memory() { return emulator::scheduler.shared_memory.data(); }

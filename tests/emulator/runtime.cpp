@@ -35,9 +35,7 @@ cudaError_t emulator::launch(const cudaLaunchConfig_t& config, std::function<voi
       config.dynamicSmemBytes > max_shared_bytes) {
     return cudaErrorInvalidValue;
   }
-  enqueue(config.stream, [config, body = std::move(thread_body)] {
-    run_grid(config.gridDim, config.blockDim, body);
-  });
+  enqueue(config.stream, [config, body = std::move(thread_body)] { run_grid(config, body); });
   return cudaSuccess;
 }
 

@@ -16,10 +16,12 @@ class Factory : public testing::Test {
   }
 
   // Every length takes as many microseconds as it has words, but for one that takes 1.
-  void tabulate_with_winner(std::uint32_t winner) {
+  void tabulate_with_winner(std::uint32_t winner, EngineKind engine = EngineKind::cufft) {
     TimingTable table(card);
-    for (const auto& row : length_limits(EngineKind::cufft).rows()) {
-      table.set(EngineKind::cufft, row.fft_length, row.fft_length == winner ? 1 : row.fft_length);
+    for (const EngineKind kind : gpu_engine_kinds) {
+      for (const auto& [length, limit] : length_limits(kind).rows()) {
+        table.set(kind, length, kind == engine && length == winner ? 1 : length);
+      }
     }
     store.add(table);
   }
@@ -36,6 +38,28 @@ TEST_F(Factory, TakesTheFastestSafeLengthAndNotTheShortest) {
   tabulate_with_winner(3072);  // too short
   EXPECT_EQ(factory().make(90001)->fft_length(), 5120U);
   EXPECT_EQ(notices, "");
+}
+
+TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {
+  for (const EngineKind kind : gpu_engine_kinds) {
+    tabulate_with_winner(8192, kind);
+    EXPECT_EQ(factory().make(100003)->name(), engine_name(kind));
+    EXPECT_EQ(factory({{}, 8192, {}}).make(100003)->name(), engine_name(kind));
+  }
+  tabulate_with_winner(8192, EngineKind::fused);
+  EXPECT_EQ(factory({{}, 6144, {}}).make(100003)->name(), "cufft");
+  EXPECT_EQ(factory({{}, 8192, {}}).make(30011)->name(), "cufft") << "the words are too narrow";
+}
+
+TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
+  const auto refusal = [](EngineRequest request, Exponent p) {
+    return message_of<UsageError>([&] { check_request(request, p); });
+  };
+  EXPECT_TRUE(contains(refusal({{}, 1056U << 10, {}}, 26077459), "cannot hold"));
+  EXPECT_TRUE(contains(refusal({{}, 1057U << 10, {}}, 26077459), "no prime factor above 7"));
+  EXPECT_TRUE(contains(refusal({EngineKind::fused, 6144, {}}, 100003), "nearest are 4K and 8K"));
+  EXPECT_TRUE(contains(refusal({EngineKind::fused, 8192, {}}, 30011), "from 73728 up"));
+  EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, max_exponent), "try --engine auto"));
 }
 
 TEST_F(Factory, TimesAnUnknownCardOnce) {
@@ -98,6 +122,32 @@ TEST(BuiltInTables, CoverEveryLengthAndExponent) {
     EXPECT_NO_THROW(check_request({EngineKind::cufft, {}, {}}, p)) << p;
   }
   EXPECT_NO_THROW(check_request({EngineKind::cufft, {}, {}}, max_exponent));
+}
+
+TEST(BuiltInTables, GiveTheFusedEngineCloseLengths) {
+  const auto rows = length_limits(EngineKind::fused).rows();
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    const auto [shorter, covered] = rows[i - 1];
+    const bool busy = shorter >= (4U << 20) && shorter < (10U << 20);
+    const double widest_gap = shorter < (1U << 20) ? 2 : (busy ? 1.075 : 1.12);
+    EXPECT_LE(rows[i].fft_length, widest_gap * shorter);
+    EXPECT_LE(least_fused_exponent(rows[i].fft_length), covered);
+  }
+  EXPECT_GE(rows.back().max_exponent, 600'000'000U);
+}
+
+TEST(BuiltInTables, GiveCardsWithLittleSharedMemoryPlansThatFit) {
+  for (const auto& [kib, reach] : {std::pair{64U, 120'000'000U}, std::pair{99U, 332'220'523U}}) {
+    Exponent covered = 0;
+    for (const auto& [length, limit] : length_limits(EngineKind::fused).rows()) {
+      const auto plan = fused_plan(length, kib << 10);
+      if (!plan) continue;
+      EXPECT_EQ(plan->fft_length(), length);
+      EXPECT_LE(plan->shared_bytes(), kib << 10);
+      covered = limit;
+    }
+    EXPECT_GE(covered, reach);
+  }
 }
 
 }  // namespace

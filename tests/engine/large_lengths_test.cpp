@@ -1,5 +1,10 @@
 // Sizes that only a real GPU gets through.
+#include <future>
+#include <map>
+#include <thread>
+
 #include "engine/engine_fixture.hpp"
+#include "engine/timing_table.hpp"
 
 namespace lehmer {
 namespace {
@@ -26,6 +31,81 @@ TEST_P(LargeCufft, CarriesExactlyInNarrowWords) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, LargeCufft, testing::Values(EngineKind::cufft), EngineFixture::name);
+
+// The fused engine at both ends of each length's range, against a transform that it shares no
+// butterfly with.
+class LargeFused : public EngineFixture {
+ protected:
+  static void expect_same_as_cufft(const Gpu& gpu, Exponent p, std::uint32_t length) {
+    SCOPED_TRACE("M" + std::to_string(p) + " at " + length_text(length));
+    const Residue start = Residue::random(p, length);
+    const auto run = [&](EngineKind kind, std::uint32_t fft_length) {
+      const auto engine = make_gpu_engine(gpu, kind, p, fft_length);
+      const Reg x = loaded(*engine, start);
+      engine->square(x, 1000, Step::lucas_lehmer(p / 3));
+      EXPECT_LE(engine->finish().max, RoundOff::default_limit) << engine->name();
+      return engine->store(x);
+    };
+    // On one card at once, so that the blocks of one engine wait among those of another.
+    auto fused = std::async(std::launch::async, run, EngineKind::fused, length);
+    const Residue expected = run(EngineKind::cufft, cufft_length(p));
+    EXPECT_EQ(fused.get(), expected);
+  }
+
+  static std::uint32_t cufft_length(Exponent p) {
+    std::map<double, std::uint32_t> by_time;
+    for (const auto& row : length_limits(EngineKind::cufft).rows()) {
+      const auto time = reference_timings().microseconds(EngineKind::cufft, row.fft_length);
+      if (time && row.fft_length <= p && p <= row.max_exponent) by_time[*time] = row.fft_length;
+    }
+    return by_time.begin()->second;
+  }
+};
+
+TEST_P(LargeFused, AgreesWithCufftAtTheFirstAndLastExponentOfEveryLength) {
+  const Gpu gpu = list_gpus().front();
+  Exponent covered = 0;
+  for (const auto [length, limit] : length_limits(EngineKind::fused).rows()) {
+    if (!can_run(gpu, EngineKind::fused, length)) continue;
+    Exponent first = std::clamp(covered + 1, least_fused_exponent(length), limit);
+    while (prime_at_most(first) != first) ++first;
+    const std::jthread other(expect_same_as_cufft, gpu, first, length);
+    expect_same_as_cufft(gpu, limit, length);
+    covered = limit;
+  }
+}
+
+TEST_P(LargeFused, AgreesWithCufftInTheShapesOfSmallerCards) {
+  const Gpu gpu = list_gpus().front();
+  for (const std::size_t kib : {64, 99}) {
+    Gpu smaller = gpu;
+    smaller.shared_bytes_per_block = std::min(kib << 10, gpu.shared_bytes_per_block);
+    for (const auto [length, limit] : length_limits(EngineKind::fused).rows()) {
+      const auto plan = fused_plan(length, smaller.shared_bytes_per_block);
+      if (plan && plan != fused_plan(length, gpu.shared_bytes_per_block)) {
+        expect_same_as_cufft(smaller, limit, length);
+      }
+    }
+  }
+}
+
+TEST_P(LargeFused, AgreesWithCufftInItsNarrowestWords) {
+  for (const std::uint32_t length : {256U << 10, 1U << 20, 4U << 20}) {
+    expect_same_as_cufft(list_gpus().front(), prime_at_most(least_fused_exponent(length) + 500),
+                         length);
+  }
+}
+
+TEST_P(LargeFused, SquaresPatterns) {
+  const auto [length, p] = length_from(1U << 20);
+  const mpz_class one = 1;
+  for (const mpz_class& value : std::vector<mpz_class>{
+           0, 1, mersenne(p) - 1, mersenne(p / 2) << p / 3, one << (p + 1) / 2}) {
+    expect_exact_steps({p, value}, length, 2);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, LargeFused, testing::Values(EngineKind::fused), EngineFixture::name);
 
 }  // namespace
 }  // namespace lehmer

@@ -70,13 +70,31 @@ TEST(Roots, AreGoodToTheLastBit) {
   }
 }
 
+std::int64_t rounded(Rounder& rounder, double value, double factor = 1) {
+  std::int64_t total = 0;
+  rounder.add_rounded(total, value, factor);
+  return total;
+}
+
 TEST(Rounder, RoundsAndKeepsTheLargestError) {
   Rounder rounder;
-  EXPECT_EQ(rounder.round(-3.0625, 2), -6);
+  EXPECT_EQ(rounded(rounder, -3.0625, 2), -6);
   EXPECT_EQ(rounder.worst(), 0.125F);
-  EXPECT_EQ(rounder.round(0x1p49 - 0.25, 1), 1LL << 49);
-  EXPECT_EQ(rounder.round(7, 1), 7);
+  EXPECT_EQ(rounded(rounder, 0x1p49 - 0.25), 1LL << 49);
+  EXPECT_EQ(rounded(rounder, 7), 7);
   EXPECT_EQ(rounder.worst(), 0.25F);
+}
+
+TEST(Rounder, NarrowsOnlyCarriesThatFit) {
+  constexpr std::int64_t limit = max_narrow_carry;
+  for (const std::int64_t carry :
+       {limit, -limit, limit + 1, -limit - 1, 4 * limit, -(limit << 20)}) {
+    Rounder rounder;
+    const std::int32_t narrowed = rounder.narrow(carry);
+    EXPECT_LE(std::abs(narrowed), limit);
+    EXPECT_EQ(rounder.worst(), std::abs(carry) <= limit ? 0 : INFINITY) << carry;
+    EXPECT_EQ(narrowed == carry, std::abs(carry) <= limit);
+  }
 }
 
 // These are whole numbers or none at all, so the distance to an integer would not show them.
@@ -85,8 +103,8 @@ TEST(Rounder, TakesNanAndOversizedValuesForErrors) {
   for (const double value : {Limits::quiet_NaN(), -Limits::quiet_NaN(), Limits::infinity(),
                              -Limits::infinity(), 0x1p51, -0x1.1p51, -0x1.8p53, 1e300}) {
     Rounder rounder;
-    rounder.round(value, 1);
-    rounder.round(1, 1);
+    rounded(rounder, value);
+    rounded(rounder, 1);
     EXPECT_EQ(rounder.worst(), INFINITY) << value;
   }
 }

@@ -19,6 +19,7 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __shared__ thread_local
+#define __grid_constant__
 
 enum cudaError_t {
   cudaSuccess,
@@ -28,6 +29,8 @@ enum cudaError_t {
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal };
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+enum cudaLaunchAttributeID { cudaLaunchAttributeProgrammaticStreamSerialization };
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 inline constexpr unsigned cudaEventBlockingSync = 1;
 inline constexpr unsigned cudaEventDisableTiming = 2;
@@ -54,11 +57,24 @@ struct cudaDeviceProp {
   std::size_t sharedMemPerBlockOptin;
 };
 
+struct cudaFuncAttributes {
+  int ptxVersion;
+};
+
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  struct {
+    int programmaticStreamSerializationAllowed;
+  } val;
+};
+
 struct cudaLaunchConfig_t {
   dim3 gridDim;
   dim3 blockDim;
   std::size_t dynamicSmemBytes;
   cudaStream_t stream;
+  cudaLaunchAttribute* attrs;
+  unsigned numAttrs;
 };
 
 const char* cudaGetErrorString(cudaError_t error);
@@ -99,8 +115,9 @@ void enqueue(cudaStream_t stream, std::function<void()> work);
 cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> thread_body);
 
 // For the threads of a running kernel.
-void run_grid(dim3 grid, dim3 block, const std::function<void()>& thread_body);
+void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body);
 void block_barrier();
+void warp_barrier();
 std::uint64_t from_lane(std::uint64_t own_value, unsigned lane);
 
 }  // namespace emulator
@@ -111,6 +128,16 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   return emulator::launch(*config, [=] { kernel(arguments...); });
 }
 
+inline cudaError_t cudaFuncSetAttribute(const void* /*kernel*/, cudaFuncAttribute /*which*/,
+                                        int /*value*/) {
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
+  *attributes = {.ptxVersion = 75};
+  return cudaSuccess;
+}
+
 inline thread_local dim3 threadIdx;
 inline thread_local dim3 blockIdx;
 inline thread_local dim3 gridDim;
@@ -119,6 +146,7 @@ using std::max;
 using std::min;
 
 inline void __syncthreads() { emulator::block_barrier(); }
+inline void __syncwarp() { emulator::warp_barrier(); }
 
 template <class T>
 T __shfl_sync(unsigned /*mask*/, T value, unsigned lane) {
@@ -137,6 +165,12 @@ T __shfl_xor_sync(unsigned mask, T value, int lanes) {
 inline unsigned atomicMax(unsigned* address, unsigned value) {
   const unsigned old = *address;
   *address = max(old, value);
+  return old;
+}
+
+inline unsigned atomicInc(unsigned* address, unsigned last) {
+  const unsigned old = *address;
+  *address = old >= last ? 0 : old + 1;
   return old;
 }
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

@@ -1,0 +1,102 @@
+// The few instructions that C++ has no spelling for, each with its meaning for the host.
+#pragma once
+
+#include <cstdint>
+
+#include "device/complex.cuh"
+
+namespace lehmer::kernels {
+
+#ifdef __CUDACC__
+LEHMER_DEVICE void* dynamic_shared_memory() {
+  extern __shared__ __align__(128) unsigned char memory[];
+  return memory;
+}
+#else
+void* dynamic_shared_memory();  // the emulator has one
+#endif
+
+// From a table that no kernel writes.
+LEHMER_DEVICE Complex load_constant(const Complex* address) {
+#ifdef __CUDA_ARCH__
+  const double2 value = __ldg(reinterpret_cast<const double2*>(address));
+  return {value.x, value.y};
+#else
+  return *address;
+#endif
+}
+
+// Four words that running blocks pass to each other. Each is atomic on its own.
+struct alignas(16) Quad {
+  std::uint32_t word[4];
+};
+
+LEHMER_DEVICE Quad load_volatile(const Quad* address) {
+#ifdef __CUDA_ARCH__
+  Quad quad;
+  asm volatile("ld.relaxed.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(quad.word[0]), "=r"(quad.word[1]), "=r"(quad.word[2]), "=r"(quad.word[3])
+               : "l"(address));
+  return quad;
+#else
+  return *address;
+#endif
+}
+
+LEHMER_DEVICE void store_volatile(Quad* address, Quad quad) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address),
+               "r"(quad.word[0]), "r"(quad.word[1]), "r"(quad.word[2]), "r"(quad.word[3]));
+#else
+  *address = quad;
+#endif
+}
+
+// The low `width` bits, as a signed number.
+LEHMER_HOST_DEVICE std::int32_t sign_extend(std::uint32_t bits, std::uint32_t width) {
+#ifdef __CUDA_ARCH__
+  std::int32_t value;
+  asm("szext.clamp.s32 %0, %1, %2;" : "=r"(value) : "r"(bits), "r"(width));
+  return value;
+#else
+  return static_cast<std::int32_t>(bits << (32 - width)) >> (32 - width);
+#endif
+}
+
+// sum += addend; returns `base` plus the carry out of that.
+LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint32_t addend,
+                                                   std::uint32_t base) {
+#ifdef __CUDA_ARCH__
+  asm("add.cc.u32 %0, %0, %2; addc.u32 %1, %1, 0;" : "+r"(sum), "+r"(base) : "r"(addend));
+  return base;
+#else
+  sum += addend;
+  return base + (sum < addend ? 1 : 0);
+#endif
+}
+
+// x 2^Twos if a > b, and otherwise x, which must be far from the ends of the range.
+template <int Twos>
+LEHMER_HOST_DEVICE double scaled_if_above(double x, std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .pred above; .reg .b32 low, high;\n"
+      "setp.gt.u32 above, %1, %2; mov.b64 {low, high}, %0;\n"
+      "@above add.s32 high, high, %3; mov.b64 %0, {low, high}; }"
+      : "+d"(x)
+      : "r"(a), "r"(b), "n"(Twos * (1 << 20)));
+  return x;
+#else
+  return a > b ? std::ldexp(x, Twos) : x;
+#endif
+}
+
+// x, with the compiler none the wiser.
+LEHMER_DEVICE std::uint32_t opaque(std::uint32_t x) {
+#ifdef __CUDA_ARCH__
+  return __shfl_xor_sync(__activemask(), x, 0);
+#else
+  return x;
+#endif
+}
+
+}  // namespace lehmer::kernels

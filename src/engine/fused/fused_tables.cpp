@@ -1,0 +1,105 @@
+#include "engine/fused/fused_tables.hpp"
+
+namespace lehmer {
+namespace {
+
+using kernels::Complex;
+using kernels::fused::Radix;
+using kernels::fused::Shape;
+using kernels::fused::WordScale;
+
+// Rows go inwards by the forward transform, and columns by the inverse one.
+std::int64_t inward_sign(const Shape& shape) { return shape.is_column ? -1 : 1; }
+
+// For each power that `radix` takes, a row of `count` twists. Twist i is the root of the line's
+// length to the power turn(i).
+template <class Turn>
+std::vector<Complex> twist_table(const Shape& shape, int radix, int count, Turn turn) {
+  std::vector<Complex> table;
+  for (int power = 0; power < Radix{radix}.powers(); ++power) {
+    for (int i = 0; i < count; ++i) {
+      table.push_back(
+          unit_root(inward_sign(shape) * turn(i) * Radix{radix}.exponent(power), shape.length()));
+    }
+  }
+  return table;
+}
+
+std::vector<Complex> line_table(const Shape& shape, const Shape& other) {
+  const std::uint32_t points = shape.length() * other.length();
+  std::vector<Complex> table;
+  for (int line = 0; line < other.runs(); ++line) {
+    const std::int64_t turn = inward_sign(shape) * other.line_of_run(line);
+    const auto add = [&](Radix radix, int stride, auto root) {
+      for (int power = 0; power < radix.powers(); ++power) {
+        table.push_back(root(turn * stride * radix.exponent(power), points));
+      }
+    };
+    add(shape.first_radix(), shape.sub_length(), unit_root);
+    add({shape.middle}, shape.inner, unit_root_less_one);
+    add({shape.inner}, 1, unit_root_less_one);
+  }
+  return table;
+}
+
+std::uint32_t lag_of_step(const WordLayout& layout, std::uint64_t words) {
+  const std::uint64_t lag = (layout.length() - layout.phase(words)) % layout.length();
+  return static_cast<std::uint32_t>((lag << 32) / layout.length());
+}
+
+// The inverse weight also undoes the factor N / 2 of the two transforms. A lag of 1 does not fit,
+// so these are one unit short.
+WordScale scale_of(const WordLayout& layout, std::uint64_t word) {
+  const kernels::Weight weight = weight_of(layout, word, 2.0L / layout.length());
+  return {weight.forward, weight.inverse, lag_of_step(layout, word) - 1};
+}
+
+WordScale step_of(const WordLayout& layout, std::uint64_t words) {
+  const long double weight = layout.weight(words);
+  return {static_cast<double>(weight - 1), static_cast<double>(1 / weight - 1),
+          lag_of_step(layout, words)};
+}
+
+}  // namespace
+
+FusedTwiddles::FusedTwiddles(cudaStream_t stream, const Shape& shape, const Shape& other)
+    : lines_(stream, line_table(shape, other)),
+      inward_middle_(stream, twist_table(shape, shape.middle, shape.outer,
+                                         [&](int sub) {
+                                           const int side = sub % shape.sides();
+                                           const int position = (sub - side) * shape.middle + side;
+                                           return shape.inner * shape.first_point(position);
+                                         })),
+      inward_inner_(stream, twist_table(shape, shape.inner, shape.positions(),
+                                        [&](int position) { return shape.first_point(position); })),
+      outward_middle_(stream, twist_table(shape, shape.middle, shape.inner,
+                                          [&](int point) { return -shape.outer * point; })),
+      outward_outer_(stream, twist_table(shape, shape.outer, shape.sub_length(),
+                                         [](int point) { return -point; })) {}
+
+FusedWeights::FusedWeights(cudaStream_t stream, const WordLayout& layout, const Shape& column)
+    : row_words_(layout.length() / column.length()),
+      positions_(stream, tabulate(column.positions(),
+                                  [&](std::uint32_t position) {
+                                    const std::uint64_t row = column.first_point(position);
+                                    return scale_of(layout, row * row_words_);
+                                  })),
+      tile_steps_(stream,
+                  tabulate(row_words_ / kernels::fused::chain_words, [&](std::uint64_t tile) {
+                    return step_of(layout, tile * kernels::fused::chain_words);
+                  })) {
+  view_.positions = positions_.data();
+  view_.tile_steps = tile_steps_.data();
+  for (int row = 0; row < column.inner; ++row) {
+    const std::uint64_t first_word = std::uint64_t{layout.length()} / column.inner * row;
+    for (int i = 0; i < kernels::fused::chain_words; ++i) {
+      const WordScale step = step_of(layout, first_word + i);
+      view_.forward_steps[row][i] = step.forward;
+      view_.inverse_steps[row][i] = step.inverse;
+    }
+    view_.row_lags[row] = lag_of_step(layout, first_word);
+  }
+  view_.word_lag = lag_of_step(layout, 1);
+}
+
+}  // namespace lehmer

@@ -1,0 +1,85 @@
+// What is particular to the fused engine: its shapes, its narrowest words and its 32-bit carries.
+#include <cmath>
+
+#include "engine/engine_fixture.hpp"
+#include "fused/catalogue.hpp"
+#include "math/word_layout.hpp"
+
+namespace lehmer {
+namespace {
+
+using kernels::fused::column_shapes;
+using kernels::fused::row_shapes;
+
+class Fused : public EngineFixture {
+ protected:
+  // Runs all six kernels.
+  static void expect_exact(const FusedPlan& plan) {
+    SCOPED_TRACE(plan.name());
+    const Exponent p = prime_at_most(plan.fft_length() / 5 * 93);
+    const auto run = [&](Engine& engine) {
+      const Reg x = loaded(engine, Residue::random(p, 1));
+      const Multiplicand m = engine.new_multiplicand();
+      engine.prepare(m, x);
+      engine.square(x, 2, Step::lucas_lehmer(p / 5));
+      engine.mul(x, m);
+      EXPECT_LT(engine.finish().max, 0.25F);
+      return engine.store(x);
+    };
+    EXPECT_EQ(run(*make_gpu_engine(list_gpus().front(), plan, p)), run(*make_gmp_engine(p)));
+  }
+
+  static bool fits(const FusedPlan& plan) {
+    return plan.shared_bytes() <= list_gpus().front().shared_bytes_per_block;
+  }
+};
+
+TEST_P(Fused, EveryColumnShapeIsExact) {
+  for (const auto& shape : column_shapes) {
+    if (const FusedPlan plan{shape, row_shapes.front()}; fits(plan)) expect_exact(plan);
+  }
+}
+
+TEST_P(Fused, EveryRowShapeIsExact) {
+  for (const auto& shape : row_shapes) {
+    if (const FusedPlan plan{column_shapes.front(), shape}; fits(plan)) expect_exact(plan);
+  }
+}
+
+// The exponents nearest to a whole number of bits a word have a single wide or narrow word or so.
+TEST_P(Fused, CarriesExactlyAtEveryWordSize) {
+  constexpr std::uint32_t length = 8192;
+  for (Exponent bits = least_fused_exponent(length) / length; bits <= 20; ++bits) {
+    for (const Exponent near :
+         {bits * length + 50, bits * length + length / 2, (bits + 1) * length}) {
+      expect_exact_steps(Residue::random(prime_at_most(near), bits), length, 6);
+    }
+  }
+}
+
+TEST_P(Fused, NarrowWordsStaySmall) {
+  constexpr std::uint32_t length = 2048;
+  const Exponent p = prime_at_most(least_fused_exponent(length) + 50);
+  const auto engine = make(p, length);
+  engine->square(loaded(*engine, Residue::random(p, 1)), 500, Step::plain());
+  EXPECT_LT(engine->finish().max, 1e-6F);
+}
+
+// Equal words add up where random ones cancel. The sums here stay below 2^51.
+TEST_P(Fused, ACarryThatIsTooLargeIsAnError) {
+  constexpr std::uint32_t length = 65536;
+  const WordLayout layout(prime_at_most(length / 2 * 35), length);
+  const auto round_off_of = [&](Word word) {
+    const auto engine = make(layout.exponent(), length);
+    const Residue value = layout.to_residue(std::vector<Word>(length, word));
+    engine->square(loaded(*engine, value), 1, Step::plain());
+    return engine->finish().max;
+  };
+  EXPECT_LT(round_off_of(1 << 14), RoundOff::default_limit);
+  EXPECT_TRUE(std::isinf(round_off_of((1 << 16) - 1)));
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, Fused, testing::Values(EngineKind::fused), EngineFixture::name);
+
+}  // namespace
+}  // namespace lehmer
