@@ -12,17 +12,17 @@ namespace {
 template <class Type>
 __global__ void __launch_bounds__(Type::threads)
     columns_from_words(const __grid_constant__ ColumnArguments arguments) {
-  constexpr Shape S = Type::shape;
-  Tile<S>& tile = Tile<S>::of_block();
+  constexpr Shape shape = Type::shape;
+  Tile<shape>& tile = Tile<shape>::of_block();
   wait_for_previous_kernel();
-  transform_around<S, false, true>(tile, {tile, arguments.twiddles}, [&](unsigned position) {
-    InnerPair<S> pair(tile, position);
-    Chains<S> chains(arguments, position, blockIdx.x, arguments.weights.tile_steps[blockIdx.x]);
+  transform_around<shape, false, true>(tile, {tile, arguments.twiddles}, [&](unsigned position) {
+    InnerPair<shape> pair(tile, position);
+    Chains<shape> chains(arguments, position, blockIdx.x, arguments.weights.tile_steps[blockIdx.x]);
     chains.load();
     chains.weigh(pair.x);
     pair.transform_out();
   });
-  Transfer<S>(tile, arguments, blockIdx.x).store();
+  Transfer<shape>(tile, arguments, blockIdx.x).store();
 }
 
 template <Shape S>
@@ -36,26 +36,26 @@ LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned
 template <class Type, bool ToWords>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
     columns(const __grid_constant__ ColumnArguments arguments) {
-  constexpr Shape S = Type::shape;
-  Tile<S>& tile = Tile<S>::of_block();
-  const CarryRelay<S> relay(arguments.relay, tile.ticket);
+  constexpr Shape shape = Type::shape;
+  Tile<shape>& tile = Tile<shape>::of_block();
+  const CarryRelay<shape> relay(arguments.relay, tile.ticket);
   const unsigned index = relay.tile_index();
-  const Twiddles<S> twiddles(tile, arguments.twiddles);
-  const Transfer<S> transfer(tile, arguments, index);
+  const Twiddles<shape> twiddles(tile, arguments.twiddles);
+  const Transfer<shape> transfer(tile, arguments, index);
   wait_for_previous_kernel();
   transfer.load([&] {
-    if (threadIdx.x == S.threads - 1) tile.notes = fetch_notes<S>(arguments, index);
+    if (threadIdx.x == shape.threads - 1) tile.notes = fetch_notes<shape>(arguments, index);
     twiddles.fetch(index);
   });
 
   Rounder rounder;
-  transform_around<S, true, !ToWords>(tile, twiddles, [&](unsigned position) {
-    InnerPair<S> pair(tile, position);
-    Chains<S> chains(arguments, position, index, tile.notes.step);
+  transform_around<shape, true, !ToWords>(tile, twiddles, [&](unsigned position) {
+    InnerPair<shape> pair(tile, position);
+    Chains<shape> chains(arguments, position, index, tile.notes.step);
     pair.transform_in(0, twiddles.inward_inner(0, position));
     pair.transform_in(1, twiddles.inward_inner(1, position));
 
-    std::int32_t carries[S.inner];
+    std::int32_t carries[shape.inner];
     chains.normalize(pair.x, rounder, carries);
     relay.post(carries, position);
     if (relay.only_posts()) return;

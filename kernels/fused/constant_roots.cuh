@@ -24,12 +24,12 @@ LEHMER_HOST_DEVICE void repeat(const Body& body) {
 
 // sin(2 pi k / n), by its series.
 constexpr long double sine_of_turn(int k, int n) {
-  k %= n;
-  if (2 * k > n) return -sine_of_turn(n - k, n);
+  const bool negative = 2 * (k % n) > n;
+  k = negative ? n - k % n : k % n;
   const long double x = std::numbers::pi_v<long double> * (4 * k > n ? n - 2 * k : 2 * k) / n;
   long double sum = 1;
   for (int i = 30; i > 0; i -= 2) sum = 1 - sum * x * x / (i * (i + 1));
-  return x * sum;
+  return (negative ? -x : x) * sum;
 }
 
 constexpr long double cosine_of_turn(int k, int n) { return sine_of_turn(4 * k + n, 4 * n); }

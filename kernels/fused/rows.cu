@@ -45,20 +45,20 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
 template <class Type, RowJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
     rows(const __grid_constant__ RowArguments arguments) {
-  constexpr Shape S = Type::shape;
+  constexpr Shape shape = Type::shape;
   constexpr bool is_product = Job != RowJob::prepare;
-  Tile<S>& tile = Tile<S>::of_block();
-  const Twiddles<S> twiddles(tile, arguments.twiddles);
-  const Transfer<S> transfer(tile, arguments, blockIdx.x);
+  Tile<shape>& tile = Tile<shape>::of_block();
+  const Twiddles<shape> twiddles(tile, arguments.twiddles);
+  const Transfer<shape> transfer(tile, arguments, blockIdx.x);
   wait_for_previous_kernel();
   transfer.load([&] {
     twiddles.fetch(blockIdx.x);
-    if (is_product && blockIdx.x == 0 && threadIdx.x == S.threads - 1) {
+    if (is_product && blockIdx.x == 0 && threadIdx.x == shape.threads - 1) {
       arguments.state.subtrahend->advance(arguments.state.grid);
     }
   });
-  transform_around<S, true, is_product>(tile, twiddles, [&](unsigned position) {
-    pointwise_step<S, Job>(tile, twiddles, arguments.factor, position);
+  transform_around<shape, true, is_product>(tile, twiddles, [&](unsigned position) {
+    pointwise_step<shape, Job>(tile, twiddles, arguments.factor, position);
   });
   let_next_kernel_start();
   if constexpr (is_product) transfer.store();
