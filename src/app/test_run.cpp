@@ -94,12 +94,12 @@ bool TestRun::run() {
 
 void TestRun::adopt_wished_length() {
   if (plan_.request.fft_length || !plan_.wished_length) return;
-  try {
-    check_request({plan_.request.kind, plan_.wished_length, {}}, plan_.exponent);
-    plan_.request.fft_length = plan_.wished_length;
-  } catch (const UsageError& cause) {
-    console_.notice(fmt::format("Choosing another length, because {}.", cause.what()));
+  auto factory = make_factory(plan_.request, console_);
+  const EngineRequest wish{plan_.request.kind, plan_.wished_length, {}};
+  if (const auto cause = objection_to(wish, plan_.exponent, factory.gpu())) {
+    return console_.notice(fmt::format("Choosing another length, because {}.", *cause));
   }
+  plan_.request.fft_length = plan_.wished_length;
 }
 
 LlState TestRun::first_state() {
@@ -229,10 +229,10 @@ void TestRun::follow_settings() {
 
 void TestRun::step_length(int steps) {
   if (engine_kind_ == EngineKind::gmp) return console_.notice("The gmp engine has no FFT length.");
-  const LengthLimits& limits = length_limits(*engine_kind_);
   std::vector<std::uint32_t> lengths{fft_length_};
-  for (const auto& row : limits.rows()) {
-    if (row.fft_length != fft_length_ && limits.holds(row.fft_length, plan_.exponent)) {
+  for (const auto& row : length_limits(*engine_kind_).rows()) {
+    if (row.fft_length != fft_length_ &&
+        !objection_to({engine_kind_, row.fft_length, {}}, plan_.exponent, factory_->gpu())) {
       lengths.push_back(row.fft_length);
     }
   }

@@ -28,13 +28,14 @@ std::vector<EngineKind> allowed_kinds(const EngineRequest& request) {
 // The tabled lengths that hold the exponent, from the first up to twice that: none beyond is
 // faster.
 std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
-                                        std::uint32_t min_length) {
+                                        std::uint32_t min_length, const Gpu* gpu) {
   const LengthLimits& limits = length_limits(kind);
   std::vector<std::uint32_t> lengths;
   for (const auto& row : limits.rows()) {
     if (!lengths.empty() && row.fft_length > 2 * lengths.front()) break;
     if (row.fft_length >= min_length && limits.holds(row.fft_length, exponent) &&
-        least_exponent(kind, row.fft_length) <= exponent) {
+        least_exponent(kind, row.fft_length) <= exponent &&
+        (gpu == nullptr || can_run(*gpu, kind, row.fft_length))) {
       lengths.push_back(row.fft_length);
     }
   }
@@ -43,12 +44,12 @@ std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
 
 // Nothing if the engine can test the exponent, at `fft_length` if that is given.
 std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_t> fft_length,
-                                     Exponent exponent) {
+                                     Exponent exponent, const Gpu* gpu) {
   const auto name = engine_name(kind);
-  const auto safe = safe_lengths(kind, exponent, 0);
+  const auto safe = safe_lengths(kind, exponent, 0, gpu);
   if (safe.empty()) {
-    return fmt::format("the {} engine has no FFT length for the exponent {}; try --engine auto",
-                       name, exponent);
+    return fmt::format("the {} engine has no FFT length for the exponent {}{}; try --engine auto",
+                       name, exponent, gpu != nullptr ? " on this card" : "");
   }
   if (!fft_length) return std::nullopt;
   const auto length = length_text(*fft_length);
@@ -69,24 +70,32 @@ std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_
     return fmt::format("the FFT length {} cannot hold the exponent {}: its limit is {}; {}", length,
                        exponent, limit, advice);
   }
+  if (gpu != nullptr && !can_run(*gpu, kind, *fft_length)) {
+    return fmt::format("{} has too little shared memory for the {} engine's FFT length {}; {}",
+                       gpu->name, name, length, advice);
+  }
   return std::nullopt;
 }
 
 }  // namespace
 
-void check_request(const EngineRequest& request, Exponent exponent) {
-  if (request.kind == EngineKind::gmp || (!request.kind && !request.fft_length)) return;
-  std::string message;
+std::optional<std::string> objection_to(const EngineRequest& request, Exponent exponent,
+                                        const Gpu* gpu) {
+  if (request.kind == EngineKind::gmp || (!request.kind && !request.fft_length)) return {};
+  std::optional<std::string> message;
+  bool informed = false;  // an engine that has the length knows best what is wrong with it
   for (const EngineKind kind : allowed_kinds(request)) {
-    const auto cause = objection(kind, request.fft_length, exponent);
-    if (!cause) return;
-    // An engine that has the length knows best what is wrong with it.
-    if (message.empty() || !has_length(EngineKind::fused, request.fft_length.value_or(0)) ||
-        has_length(kind, request.fft_length.value_or(0))) {
-      message = *cause;
-    }
+    auto cause = objection(kind, request.fft_length, exponent, gpu);
+    if (!cause) return {};
+    const bool has_it = request.fft_length && has_length(kind, *request.fft_length);
+    if (has_it || !informed) message = std::move(cause);
+    informed = informed || has_it;
   }
-  throw UsageError(message);
+  return message;
+}
+
+void check_request(const EngineRequest& request, Exponent exponent, const Gpu* gpu) {
+  if (const auto cause = objection_to(request, exponent, gpu)) throw UsageError(*cause);
 }
 
 EngineFactory::EngineFactory(EngineRequest request, TimingStore store, Notify notify)
@@ -126,22 +135,23 @@ std::unique_ptr<Engine> EngineFactory::make(Exponent exponent, std::uint32_t min
 
 std::unique_ptr<Engine> EngineFactory::make_preferring_gpu(Exponent exponent,
                                                            std::uint32_t min_length) {
-  check_request(request_, exponent);
+  check_request(request_, exponent, gpu());
   if (gpu() == nullptr) {
     if (request_.fft_length) notify_once("An FFT length or -f has no effect on the CPU engine.");
     if (request_.device) notify_once("-d has no effect on the CPU engine.");
     return make_gmp_engine(exponent);
   }
   auto options = candidates(exponent, min_length);
-  std::erase_if(options, [&](Candidate c) { return !can_run(*gpu(), c.kind, c.fft_length); });
-  if (options.empty() && min_length == 0) {
-    throw UsageError(fmt::format(
-        "{} has too little shared memory for the fused engine at that length; try --engine cufft",
-        gpu()->name));
-  }
   if (options.empty()) {
     throw ArithmeticError(fmt::format("no FFT length from {} up holds the exponent {}",
                                       length_text(min_length), exponent));
+  }
+  if (request_.fft_length && !request_.kind && options.front().kind != EngineKind::fused &&
+      !objection(EngineKind::fused, {}, exponent, gpu())) {
+    notify_once(fmt::format(
+        "The fused engine cannot use the FFT length {} for M{}. Without a set length (-f, "
+        "FFTLength or the work line) the test is likely to be much faster.",
+        length_text(*request_.fft_length), exponent));
   }
   const Candidate choice = fastest(std::move(options), exponent);
   return make_gpu_engine(*gpu(), choice.kind, exponent, choice.fft_length);
@@ -152,12 +162,12 @@ std::vector<EngineFactory::Candidate> EngineFactory::candidates(Exponent exponen
   std::vector<Candidate> all;
   for (const EngineKind kind : allowed_kinds(request_)) {
     if (request_.fft_length && *request_.fft_length >= min_length) {
-      if (!objection(kind, request_.fft_length, exponent)) {
+      if (!objection(kind, request_.fft_length, exponent, &*gpu_)) {
         all.push_back({kind, *request_.fft_length});
       }
       continue;
     }
-    auto lengths = safe_lengths(kind, exponent, min_length);
+    auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_);
     if (kind == EngineKind::cufft) narrow_to_listed(lengths, exponent, min_length);
     for (const auto length : lengths) all.push_back({kind, length});
   }

@@ -21,8 +21,12 @@ struct EngineRequest {
   std::optional<int> device;
 };
 
-// Throws UsageError if no engine could meet the request for this exponent, on any machine.
-void check_request(const EngineRequest& request, Exponent exponent);
+// Why no engine could meet the request for this exponent: on `gpu`, or without one on any machine.
+std::optional<std::string> objection_to(const EngineRequest& request, Exponent exponent,
+                                        const Gpu* gpu);
+
+// The same as a UsageError.
+void check_request(const EngineRequest& request, Exponent exponent, const Gpu* gpu = nullptr);
 
 class EngineFactory {
  public:

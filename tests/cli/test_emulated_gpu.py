@@ -54,6 +54,17 @@ class EmulatedGpu(CliTest):
         self.assertGreater(lengths[1], 2048)
         self.assertEqual(lengths[::2], [2048, 2048])
 
+    def test_a_key_does_not_choose_a_length_whose_words_are_too_narrow(self):
+        process = self.start("--json", "-k", "--engine", "fused", "-f", "2K", 30011,
+                             stdin=subprocess.PIPE)
+        self.next_event(process, "start")
+        print("F", file=process.stdin, flush=True)
+        self.next_event(process, "notice", message="No longer length is safe for M30011.")
+
+    def test_a_length_that_rules_out_the_fused_engine_gets_a_notice(self):
+        out, _ = self.run_program("-f", "3K", 43003, "--iters", 2)
+        self.assertRegex(out, r"(?s)fused engine cannot use the FFT length 3K.*cufft engine")
+
     def test_the_round_off_limit_applies(self):
         _, err = self.run_program("-e", 1, "--engine", "cufft", "-f", 64, 1399, "--iters", 50)
         self.assertIn("with a longer FFT", err)

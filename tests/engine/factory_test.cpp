@@ -62,6 +62,17 @@ TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
   EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, max_exponent), "try --engine auto"));
 }
 
+TEST(Requests, AllowForTheCardsSharedMemory) {
+  Gpu small;
+  small.shared_bytes_per_block = 64 << 10;
+  const auto refusal = [&](EngineRequest request, Exponent p) {
+    return message_of<UsageError>([&] { check_request(request, p, &small); });
+  };
+  EXPECT_TRUE(contains(refusal({{}, 6656U << 10, {}}, 120000007), "too little shared memory"));
+  EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, 136279841), "on this card"));
+  EXPECT_EQ(objection_to({{}, 7680U << 10, {}}, 136279841, &small), std::nullopt) << "cufft has it";
+}
+
 TEST_F(Factory, TimesAnUnknownCardOnce) {
   const auto first = factory().make(1279, 0);
   EXPECT_EQ(first->name(), "gmp");
