@@ -27,7 +27,8 @@ status=$?
 while kill -0 "$pid" 2>/dev/null; do wait "$pid"; done  # a signal cuts a wait short
 
 case $signal in
-  USR1) scontrol requeue "$SLURM_JOB_ID" ;;
+  # One task's SLURM_JOB_ID names the whole array.
+  USR1) scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" ;;
   TERM) exit 143 ;;
   *) exit "$status" ;;
 esac

@@ -70,7 +70,7 @@ class QueueRun {
       return;
     }
     // Then a crash has left the files of another assignment of this exponent.
-    if (earlier && !earlier->aid.empty()) test.remove_files();
+    if (earlier && earlier->aid != assignment.aid) test.remove_files();
 
     if (!test.run()) return;
     queue_.finish(job, [&](const std::string& aid) { test.record_result(aid); });

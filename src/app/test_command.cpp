@@ -7,6 +7,8 @@
 #include "base/errors.hpp"
 #include "platform/platform.hpp"
 #include "work/locks.hpp"
+#include "work/work_file.hpp"
+#include "work/work_line.hpp"
 
 namespace lehmer {
 namespace {
@@ -24,6 +26,21 @@ std::optional<Claim> claim_here(Exponent exponent, Console& console) {
   return claim;
 }
 
+void warn_if_queued(const TestCommand& command, Console& console) {
+  try {
+    const WorkFile file(command.settings.work_file);
+    for (const WorkLine& line : WorkList::parse(file.text()).lines) {
+      if (line.assignment.exponent != command.exponent) continue;
+      return console.warn(fmt::format(
+          "{} lists M{}. To give the result its assignment ID and remove that line, stop and run "
+          "lehmer without an exponent",
+          command.settings.work_file.string(), command.exponent));
+    }
+  } catch (const FileError&) {
+    return;  // this command does not need the file
+  }
+}
+
 }  // namespace
 
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console) {
@@ -31,6 +48,7 @@ void run_command(const TestCommand& command, const EngineRequest& request, Conso
   make_factory(request, console);  // a missing GPU is refused before any file is made
   const auto claim = claim_here(command.exponent, console);
   console.open_log(log_file);
+  warn_if_queued(command, console);
   LiveSettings settings(command.settings);
   const auto keys = listen_for_keys(settings, console);
   TestRun test({.exponent = command.exponent,

@@ -77,7 +77,7 @@ class Crew {
     while (!platform::stop_requested()) {
       auto avoided = skipped_;
       if (just_failed) avoided.insert(*just_failed);
-      auto offer = queue_.take(avoided);
+      auto offer = take(avoided);
       if (offer.job) {
         ++busy_;
         announced_wait_ = false;
@@ -92,6 +92,21 @@ class Crew {
       job_ended_.wait_for(lock, milliseconds(1000));
     }
     return std::nullopt;
+  }
+
+  // While the process has reason to stay, a work file that cannot be read may yet be put right.
+  WorkQueue::Offer take(const std::set<Exponent>& avoided) {
+    try {
+      auto offer = queue_.take(avoided);
+      queue_fault_.clear();
+      return offer;
+    } catch (const FileError& cause) {
+      if (when_idle_ == WhenIdle::exit && busy_ == 0) throw;
+      if (std::exchange(queue_fault_, cause.what()) != cause.what()) {
+        console_.warn(fmt::format("{}. Trying again every second", queue_fault_));
+      }
+      return {};
+    }
   }
 
   void run(const Worker& worker, const Job& job) {
@@ -128,6 +143,7 @@ class Crew {
   std::set<Exponent> skipped_;
   std::size_t taken_elsewhere_ = 0;
   bool announced_wait_ = false;
+  std::string queue_fault_;
   std::exception_ptr first_failure_;
 };
 

@@ -48,7 +48,7 @@ void WorkFile::absorb(WorkFile& other) {
     throw FileError("cannot remove " + other.path_.string() + ": " + error.message());
   }
   platform::sync_folder_of(other.path_);
-  append_lines(other.unread_text());
+  absorb_late_lines(other);
 }
 
 void WorkFile::append_lines(std::string_view lines) {

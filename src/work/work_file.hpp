@@ -30,6 +30,9 @@ class WorkFile {
   // Moves the lines of another file to the end of this one, and deletes it.
   void absorb(WorkFile& other);
 
+  // The lines that have been written to an absorbed file since.
+  void absorb_late_lines(WorkFile& other) { append_lines(other.unread_text()); }
+
  private:
   void load();
   std::string unread_text();

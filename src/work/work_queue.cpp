@@ -15,17 +15,26 @@ std::string remark_text(const fs::path& file, const LineRemark& remark) {
 
 WorkQueue::WorkQueue(fs::path work_file, const fs::path& folder, Warn warn)
     : work_file_(std::move(work_file)), claim_folders_{folder}, warn_(std::move(warn)) {
-  // Processes in other folders may work from the same file.
-  if (std::error_code absent; !equivalent(folder, folder_of(work_file_), absent)) {
-    claim_folders_.push_back(folder_of(work_file_));
+  // Processes in other folders may work from the same file, or from other links to it.
+  if (is_symlink(work_file_)) link_target_ = weakly_canonical(work_file_);
+  for (const fs::path& file : {work_file_, link_target_.value_or(work_file_)}) {
+    const bool known = std::ranges::any_of(claim_folders_, [&](const fs::path& other) {
+      std::error_code absent;
+      return equivalent(other, folder_of(file), absent);
+    });
+    if (!known) claim_folders_.push_back(folder_of(file));
   }
+}
+
+WorkQueue::Locks::Locks(WorkQueue& queue)
+    : one_thread_(queue.mutex_), file_(queue.work_file_, queue.warn_) {
+  if (queue.link_target_) link_target_.emplace(*queue.link_target_, queue.warn_);
 }
 
 // Claims are taken under the file's lock, and a job's lines go before its claim does. So whoever
 // sees a line and gets its claim has an assignment that is not finished.
 WorkQueue::Offer WorkQueue::take(const std::set<Exponent>& avoided) {
-  const std::scoped_lock one_thread(mutex_);
-  const FileLock lock(work_file_, warn_);
+  const Locks locks(*this);
   Offer offer;
   for (WorkLine& line : parse(read_with_additions()).lines) {
     if (avoided.contains(line.assignment.exponent)) continue;
@@ -39,8 +48,7 @@ WorkQueue::Offer WorkQueue::take(const std::set<Exponent>& avoided) {
 }
 
 void WorkQueue::finish(const Job& job, const std::function<void(const std::string&)>& record) {
-  const std::scoped_lock one_thread(mutex_);
-  const FileLock lock(work_file_, warn_);
+  const Locks locks(*this);
   WorkFile file = read_with_additions();
   auto lines = parse(file).lines;
   std::erase_if(lines, [&](const WorkLine& line) {
@@ -65,11 +73,17 @@ void WorkQueue::finish(const Job& job, const std::function<void(const std::strin
 WorkFile WorkQueue::read_with_additions() {
   WorkFile file(work_file_);
   for (const fs::path& path : WorkFile::add_files_of(work_file_)) {
-    if (!exists(path) && !FileLock::is_ours(path)) continue;
     try {
+      if (const auto old = absorbed_.find(path); old != absorbed_.end()) {
+        file.absorb_late_lines(old->second);
+      }
+      if (!exists(path) && !FileLock::is_ours(path)) continue;
       const FileLock lock(path, warn_);
       // An empty one may be about to get its first line.
-      if (WorkFile additions(path); !additions.text().empty()) file.absorb(additions);
+      if (WorkFile additions(path); !additions.text().empty()) {
+        file.absorb(additions);
+        absorbed_.insert_or_assign(path, std::move(additions));
+      }
     } catch (const FileError& cause) {
       const auto text = fmt::format("{} is left as it is: {}", path.string(), cause.what());
       if (reported_.insert(text).second) warn_(text);

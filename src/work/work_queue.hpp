@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -41,10 +42,22 @@ class WorkQueue {
   void finish(const Job& job, const std::function<void(const std::string& aid)>& record);
 
  private:
+  class Locks {
+   public:
+    explicit Locks(WorkQueue& queue);
+
+   private:
+    std::scoped_lock<std::mutex> one_thread_;
+    FileLock file_;
+    std::optional<FileLock> link_target_;
+  };
+
   WorkFile read_with_additions();
   WorkList parse(const WorkFile& file);
 
   std::filesystem::path work_file_;
+  std::optional<std::filesystem::path> link_target_;
+  std::map<std::filesystem::path, WorkFile> absorbed_;  // deleted, but a writer may have them open
   std::vector<std::filesystem::path> claim_folders_;
   Warn warn_;
   std::mutex mutex_;

@@ -66,13 +66,47 @@ class Queue(CliTest):
         self.assertEqual(self.exponents_done(), [2207, 2213])
 
     def test_a_crash_before_the_checkpoint_goes_does_not_serve_a_second_assignment(self):
-        self.write("worktodo.txt", f"Test={AID},2207\n")
-        (self.folder / "worktodo.txt.new").mkdir()
-        self.run_program(code=1)
-        (self.folder / "worktodo.txt.new").rmdir()
-        self.write("worktodo.txt", f"Test={'B' * 32},2207\n")
-        self.assertIn("Testing M2207", self.run_program()[0])
-        self.assertEqual([r["aid"] for r in self.results()], [AID, "B" * 32])
+        for p, first in (2207, AID), (2213, "N/A"):
+            self.write("worktodo.txt", f"Test={first},{p}\n")
+            (self.folder / "worktodo.txt.new").mkdir()
+            self.run_program(code=1)
+            (self.folder / "worktodo.txt.new").rmdir()
+            self.write("worktodo.txt", f"Test={'B' * 32},{p}\n")
+            self.assertIn(f"Testing M{p}", self.run_program()[0])
+        self.assertEqual([r.get("aid") for r in self.results()], [AID, "B" * 32, None, "B" * 32])
+
+    def test_a_waiting_run_outlasts_a_work_file_that_cannot_be_read(self):
+        self.write("worktodo.txt", "Test=521\n".encode("utf-16"))
+        process = self.start("--json", "--wait", "--workers", 2)
+        self.next_event(process, "notice", message="Waiting for more work.")
+        self.write("worktodo.txt", "Test=521\n")
+        self.next_event(process, "result")
+        process.terminate()
+        self.assertEqual(process.wait(), 0)
+        self.assertEqual(self.read("lehmer.log").count(b"Trying again"), 1)
+
+    def test_lines_that_are_slow_to_reach_the_add_file(self):
+        process = self.start("--json", "--wait")
+        with open(self.folder / "worktodo.add", "w") as file:
+            for p in 521, 607:
+                print(f"Test={p}", file=file, flush=True)
+                self.next_event(process, "result", exponent=p)
+
+    def test_folders_that_link_to_one_work_file_share_its_claims(self):
+        self.write("shared.txt", f"Test={SLOW}\n")
+        root = self.folder
+        for name in "ab":
+            (root / name).mkdir()
+            (root / name / "worktodo.txt").symlink_to("../shared.txt")
+        self.folder = root / "a"
+        self.next_event(self.start("--json"), "start")
+        self.folder = root / "b"
+        self.assertIn("being done by other processes", self.run_program()[0])
+
+    def test_a_queued_exponent_on_the_command_line_gets_a_warning(self):
+        self.write("worktodo.txt", f"Test={AID},521\n")
+        self.assertIn("worktodo.txt lists M521", self.run_program(521)[1])
+        self.assertEqual(self.run_program(607)[1], "")
 
     def test_the_line_stays_until_the_result_is_written(self):
         self.write("worktodo.txt", "Test=2203\n")
@@ -194,7 +228,8 @@ class Queue(CliTest):
         (tools / "scontrol").write_text('#!/bin/sh\necho "$@" >> scontrol.log\n')
         (tools / "scontrol").chmod(0o755)
         self.environment = {**self.environment, "PATH": f"{tools}:{os.environ['PATH']}",
-                            "SLURM_JOB_ID": "42", "LEHMER_FLAGS": "--json --engine gmp"}
+                            "SLURM_ARRAY_JOB_ID": "42", "SLURM_ARRAY_TASK_ID": "7",
+                            "LEHMER_FLAGS": "--json --engine gmp"}
         return self.start(Path(__file__).resolve().parents[2] / "deploy/lehmer.sbatch",
                           program=shutil.which("bash"))
 
@@ -208,7 +243,7 @@ class Queue(CliTest):
             self.assertEqual(task.wait(), code)
         self.write("worktodo.txt", "Test=521\n")
         self.assertEqual(self.start_slurm_task().wait(), 0)
-        self.assertEqual(self.read("scontrol.log"), b"requeue 42\n")
+        self.assertEqual(self.read("scontrol.log"), b"requeue 42_7\n")
 
 
 if __name__ == "__main__":
