@@ -13,7 +13,7 @@ void Replay::run(std::uint32_t times) {
     for (; times >= block.times; times -= block.times) {
       if (!block.graph) block.graph = capture(block.times);
       check(cudaGraphLaunch(block.graph.get(), stream_), "launching a graph");
-      if (&block == &blocks_.front()) keep_queue_short();
+      if (block.times >= 64) keep_queue_short();
     }
   }
 }

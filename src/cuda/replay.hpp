@@ -30,7 +30,8 @@ class Replay {
 
   cudaStream_t stream_;
   std::function<void()> enqueue_;
-  std::array<Block, 3> blocks_{{{64, {}}, {8, {}}, {1, {}}}};
+  // The host pays for each launch and wake-up, however long the graph is.
+  std::array<Block, 5> blocks_{{{2048, {}}, {256, {}}, {64, {}}, {8, {}}, {1, {}}}};
   std::array<Event, 3> in_flight_{make_event(), make_event(), make_event()};
 };
 

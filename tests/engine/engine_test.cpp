@@ -101,7 +101,7 @@ TEST_P(EveryEngine, RunsBatchesOfAnySize) {
   std::uint32_t shift = p / 7;
   const Reg x = loaded(*engine, Residue(p, 4).shifted(shift));
   std::uint32_t done = 0;
-  for (const std::uint32_t count : {0U, 1U, 2U, 3U, 20U, 131U}) {
+  for (const std::uint32_t count : {0U, 1U, 2U, 3U, 20U, 4739U}) {
     engine->square(x, count, Step::lucas_lehmer(shift));
     shift = shift_after(p, shift, count);
     done += count;
