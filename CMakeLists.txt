@@ -81,6 +81,7 @@ add_library(lehmer_host STATIC
   src/app/options.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
+  src/app/result_recorder.cpp
   src/app/self_test_command.cpp
   src/app/settings.cpp
   src/app/status_command.cpp
@@ -88,11 +89,16 @@ add_library(lehmer_host STATIC
   src/app/test_run.cpp
   src/app/tune_command.cpp
   src/app/workers.cpp
+  src/drivers/jacobi_checks.cpp
+  src/drivers/ll_checks.cpp
+  src/drivers/ll_sequence.cpp
   src/drivers/lucas_lehmer.cpp
+  src/drivers/recovery.cpp
   src/drivers/self_test.cpp
   src/engine/cudalucas_lengths.cpp
   src/engine/factory.cpp
   src/engine/gmp/gmp_engine.cpp
+  src/engine/supervised_engine.cpp
   src/engine/timing.cpp
   src/engine/timing_table.cpp
   src/work/checkpoint_format.cpp
@@ -113,6 +119,7 @@ target_link_libraries(lehmer_host
 
 # Behind engine/gpu.hpp. The tests compile these a second time, for their emulator.
 set(gpu_sources
+  kernels/audit/audit.cu
   kernels/cufft/carry.cu
   kernels/cufft/pointwise.cu
   kernels/fused/columns.cu

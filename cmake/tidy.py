@@ -1,7 +1,7 @@
 """Runs clang-tidy on every source file of a build: tidy.py BUILD JOBS [FILE...]
 
 The GPU code is checked as the tests compile it, against the emulator's headers, since clang cannot
-parse those of a recent CUDA Toolkit.
+parse those of a recent CUDA Toolkit. The one file of the tests that needs a real GPU is left out.
 """
 import json
 import subprocess
@@ -19,6 +19,8 @@ for entry in json.loads((build / "compile_commands.json").read_text()):
     if wanted and build not in source.parents:
         if source not in commands or "emulator/include" in entry["command"]:
             commands[source] = entry
+commands = {source: entry for source, entry in commands.items()
+            if "nvcc" not in entry["command"].split()[0]}
 
 with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(int(jobs)) as pool:
     Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))

@@ -26,9 +26,11 @@ wait "$pid"
 status=$?
 while kill -0 "$pid" 2>/dev/null; do wait "$pid"; done  # a signal cuts a wait short
 
+[ -z "$signal" ] && [ "$status" = 8 ] && signal=lost  # the GPU needs a new process
+
 case $signal in
   # One task's SLURM_JOB_ID names the whole array.
-  USR1) scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" ;;
+  USR1 | lost) scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID" ;;
   TERM) exit 143 ;;
   *) exit "$status" ;;
 esac

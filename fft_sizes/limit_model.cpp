@@ -56,7 +56,7 @@ double median_round_off(Engine& engine, Exponent exponent) {
   std::vector<float> maxima(length < (1U << 20) ? 201 : 61);
   for (float& maximum : maxima) {
     engine.square(x, 1, Step::plain());
-    maximum = engine.finish().max;
+    maximum = engine.finish().round_off;
   }
   std::sort(maxima.begin(), maxima.end());
   const double median = maxima[maxima.size() / 2];
@@ -67,7 +67,7 @@ double median_round_off(Engine& engine, Exponent exponent) {
 double bits_by_round_off(std::uint32_t fft_length, double median) {
   // Half of the iterations exceed the median, which fixes the deviation.
   const double deviation = median / z_with_tail(std::numbers::ln2 / fft_length);
-  const double allowed = RoundOff::default_limit / z_of_a_test(fft_length, 1);
+  const double allowed = Health::round_off_limit / z_of_a_test(fft_length, 1);
   // The error grows fourfold with each bit a word. A short transform's size of error also varies
   // with the data, as the sum of its words' squares does.
   const double variation = 1 + 6 / std::sqrt(fft_length);

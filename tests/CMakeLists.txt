@@ -16,35 +16,85 @@ target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
 add_executable(lehmer_emulated)
 target_link_libraries(lehmer_emulated PRIVATE lehmer_main lehmer_host lehmer_emulated_gpu)
 
-add_library(test_support INTERFACE)
-target_include_directories(test_support INTERFACE .)
-target_compile_options(test_support INTERFACE -O1)
-target_link_libraries(test_support INTERFACE GTest::gtest_main ${GMPXX_LIBRARY} lehmer_host)
+# The code above engine/gpu.hpp once more, under AddressSanitizer and UBSan. Two files are nearly all
+# library code and slow to compile, so they come from lehmer_host.
+get_target_property(base_sources lehmer_base SOURCES)
+get_target_property(host_sources lehmer_host SOURCES)
+set(sanitized_sources ${base_sources} ${host_sources} src/engine/no_gpu.cpp)
+list(FILTER sanitized_sources EXCLUDE REGEX "arguments|console|embedded")
+list(TRANSFORM sanitized_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(lehmer_sanitized OBJECT ${sanitized_sources})
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(lehmer_sanitized PUBLIC ${sanitizers} -O0 -g1)
+target_compile_definitions(lehmer_sanitized PUBLIC _GLIBCXX_ASSERTIONS)
+target_link_options(lehmer_sanitized PUBLIC ${sanitizers})
+target_include_directories(lehmer_sanitized PUBLIC .)
+target_link_libraries(lehmer_sanitized PUBLIC lehmer_host nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-# One suite for every engine. It is linked twice: with the real GPU, and with the emulated one.
-add_library(engine_suite OBJECT
-  engine/engine_test.cpp engine/floating_point_test.cpp engine/fused_test.cpp)
-target_link_libraries(engine_suite PUBLIC test_support)
+add_executable(lehmer_faulty faults/file_faults.cpp)
+target_link_libraries(lehmer_faulty PRIVATE lehmer_main lehmer_sanitized ${CMAKE_DL_LIBS})
+set_target_properties(lehmer_faulty PROPERTIES ENABLE_EXPORTS ON)
 
-add_executable(gpu_tests engine/large_lengths_test.cpp)
-target_link_libraries(gpu_tests PRIVATE engine_suite lehmer_gpu)
-
-add_executable(cpu_tests
-  engine/factory_test.cpp
-  kernels/arithmetic_test.cpp
+add_executable(host_tests
+  fuzz/seeded_test.cpp
+  fuzz/targets.cpp
   unit/checkpoint_test.cpp
   unit/lucas_lehmer_test.cpp
   unit/math_test.cpp
-  unit/memory_test_test.cpp
   unit/peer_files_test.cpp
+  unit/property_test.cpp
   unit/queue_test.cpp
+  unit/recovery_test.cpp
   unit/result_test.cpp
   unit/self_test_test.cpp
   unit/settings_test.cpp
   unit/work_line_test.cpp)
-target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(cpu_tests PRIVATE engine_suite lehmer_emulated_gpu ZLIB::ZLIB)
+target_compile_definitions(host_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(host_tests PRIVATE lehmer_sanitized GTest::gtest_main ${GMPXX_LIBRARY})
 
+# Needs Clang, so it is built only by name.
+add_executable(fuzz EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp)
+target_link_libraries(fuzz PRIVATE lehmer_sanitized)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE .)
+target_compile_options(test_support INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+target_link_libraries(test_support INTERFACE lehmer_host)
+
+# The engines' memory is damaged through faults/device_memory.hpp.
+add_library(trials STATIC faults/trial.cpp)
+target_link_libraries(trials PUBLIC test_support)
+target_link_options(trials INTERFACE
+  LINKER:--wrap=cudaMalloc,--wrap=cudaFree,--wrap=cudaMemcpyAsync)
+
+# One suite for every engine. It is linked twice: with the emulated GPU, and with the real one.
+add_library(engine_suite OBJECT engine/engine_test.cpp engine/floating_point_test.cpp
+  engine/fused_test.cpp)
+target_link_libraries(engine_suite PUBLIC test_support GTest::gtest_main ${GMPXX_LIBRARY})
+add_library(damage_suite OBJECT engine/damage_test.cpp)
+target_link_libraries(damage_suite PUBLIC trials GTest::gtest)
+
+add_executable(cpu_tests
+  engine/factory_test.cpp
+  faults/device_memory.cpp
+  faults/emulated_saboteur.cpp
+  kernels/arithmetic_test.cpp
+  unit/memory_test_test.cpp)
+target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(cpu_tests PRIVATE engine_suite damage_suite lehmer_emulated_gpu)
+
+add_executable(gpu_tests engine/large_lengths_test.cpp)
+target_link_libraries(gpu_tests PRIVATE engine_suite lehmer_gpu)
+if(LEHMER_CUDA)
+  add_library(saboteur OBJECT faults/device_memory.cpp faults/saboteur.cu)
+  target_link_libraries(saboteur PUBLIC trials lehmer_gpu CUDA::cudart_static)
+  target_link_libraries(gpu_tests PRIVATE damage_suite saboteur)
+  add_executable(bit_flips faults/bit_flips.cpp)
+  target_link_libraries(bit_flips PRIVATE saboteur)
+endif()
+
+gtest_discover_tests(host_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(cpu_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(gpu_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
   TEST_PREFIX gpu: TEST_FILTER "-*/gmp" PROPERTIES RESOURCE_LOCK gpu)

@@ -1,123 +1,97 @@
-#include "cufft/carry.hpp"
-#include "device/round_off.cuh"
+#include <type_traits>
+
+#include "cufft/group.cuh"
+#include "device/warp.cuh"
 #include "launch.cuh"
 
 namespace lehmer::kernels {
 namespace {
 
-// One thread's run of neighbouring words.
-template <std::uint32_t Size>
-class Group {
- public:
-  LEHMER_DEVICE Group(const WordGrid& grid, const CarryTables& tables, std::uint32_t index)
-      : grid_(grid),
-        first_word_(index * Size),
-        word_weights_(tables.word_weights + index % carry_threads),
-        block_weight_(tables.block_weights[index / carry_threads]),
-        block_phase_(tables.block_phases[index / carry_threads]) {
-    phases_[0] = grid.add_phases(block_phase_, tables.thread_phases[index % carry_threads]);
-    LEHMER_UNROLL
-    for (std::uint32_t i = 1; i < Size; ++i) phases_[i] = grid.next_phase(phases_[i - 1]);
-  }
-
-  LEHMER_DEVICE void load(const std::int32_t* words) {
-    LEHMER_UNROLL
-    for (std::uint32_t i = 0; i < Size; ++i) words_[i] = words[first_word_ + i];
-  }
-
-  // Takes the words from a convolution as if no carry came in, and returns the carry out.
-  LEHMER_DEVICE std::int64_t normalize(const Complex* convolution, const Subtrahend& subtrahend,
-                                       Rounder& rounder) {
-    std::int64_t sum = 0;
-    LEHMER_UNROLL
-    for (std::uint32_t i = 0; i < Size; ++i) {
-      const Complex pair = convolution[first_word_ / 2 + i / 2];
-      rounder.add_rounded(sum, i % 2 == 0 ? pair.re : pair.im, weight(i).inverse);
-      if (first_word_ + i == subtrahend.word) sum -= subtrahend.amount;
-      words_[i] = split_word(sum, grid_.width(phases_[i]));
-    }
-    return sum;
-  }
-
-  // Adds the carry out of the group before. False if the last word cannot hold what is left of it.
-  LEHMER_DEVICE bool absorb(std::int64_t sum) {
-    LEHMER_UNROLL
-    for (std::uint32_t i = 0; i + 1 < Size; ++i) {
-      sum += words_[i];
-      words_[i] = split_word(sum, grid_.width(phases_[i]));
-    }
-    sum += words_[Size - 1];
-    words_[Size - 1] = static_cast<std::int32_t>(sum);
-    return words_[Size - 1] == sum;
-  }
-
-  LEHMER_DEVICE void store(std::int32_t* words) const {
-    LEHMER_UNROLL
-    for (std::uint32_t i = 0; i < Size; ++i) words[first_word_ + i] = words_[i];
-  }
-
-  LEHMER_DEVICE void store(Complex* weighted) const {
-    LEHMER_UNROLL
-    for (std::uint32_t i = 0; i < Size; i += 2) {
-      weighted[(first_word_ + i) / 2] = {words_[i] * weight(i).forward,
-                                         words_[i + 1] * weight(i + 1).forward};
-    }
-  }
-
- private:
-  [[nodiscard]] LEHMER_DEVICE Weight weight(std::uint32_t i) const {
-    const Weight local = word_weights_[i * carry_threads];
-    const bool wrapped = phases_[i] < block_phase_;
-    return {block_weight_.forward * (wrapped ? 0.5 : 1.0) * local.forward,
-            block_weight_.inverse * (wrapped ? 2.0 : 1.0) * local.inverse};
-  }
-
-  WordGrid grid_;
-  std::uint32_t first_word_;
-  const Weight* word_weights_;
-  Weight block_weight_;
-  std::uint32_t block_phase_;
-  std::uint32_t phases_[Size]{};
-  std::int32_t words_[Size]{};
-};
-
-template <std::uint32_t Size>
-__global__ void __launch_bounds__(carry_threads)
-    weigh(IterationState state, CarryTables tables, const std::int32_t* words, Complex* weighted) {
-  const std::uint32_t index = blockIdx.x * carry_threads + threadIdx.x;
-  if (index >= state.grid.length / Size) return;
-  Group<Size> group(state.grid, tables, index);
-  group.load(words);
-  group.store(weighted);
-}
-
 // A group's carry out depends on its own words alone. So one extra warp can work out the carry into
 // the block from the group before it, and no block waits for another.
 constexpr std::uint32_t carry_launch_threads = carry_threads + warp_threads;
 
+// Shared memory in which a block adds up its threads' terms, each below 2^40 in size.
+struct BlockSum {
+  // Every thread calls this, and after a barrier one calls `add_to`.
+  LEHMER_DEVICE void enter(std::int64_t term) {
+    const auto high = static_cast<std::int32_t>(warp_sum(static_cast<unsigned>(term >> 16)));
+    const unsigned low = warp_sum(static_cast<unsigned>(term & 0xFFFF));
+    if (threadIdx.x % warp_threads == 0) {
+      of_warp[threadIdx.x / warp_threads] = std::int64_t{high} * 0x10000 + low;
+    }
+  }
+
+  LEHMER_DEVICE void add_to(CheckSum* total, std::uint32_t threads) const {
+    std::int64_t sum = 0;
+    for (std::uint32_t warp = 0; warp < threads / warp_threads; ++warp) sum += of_warp[warp];
+    atomicAdd(total, static_cast<CheckSum>(sum));
+  }
+
+  std::int64_t of_warp[carry_launch_threads / warp_threads];
+};
+
+template <std::uint32_t Size>
+__global__ void __launch_bounds__(carry_threads)
+    weigh(IterationState state, CarryTables tables, const std::int32_t* words, Complex* weighted,
+          CheckSum* sum) {
+  __shared__ BlockSum operand;
+  const std::uint32_t index = blockIdx.x * carry_threads + threadIdx.x;
+  const bool owner = index < state.grid.length / Size;
+  Group<Size> group(state.grid, tables, owner ? index : 0);
+  if (owner) {
+    group.load(words);
+    group.store(weighted);
+  }
+  record_sum(&state.audit->words, owner ? group.checksum() : 0);
+  operand.enter(group.operand_sum());
+  __syncthreads();
+  if (threadIdx.x == 0) operand.add_to(sum, carry_threads);
+}
+
 template <std::uint32_t Size, class Output>
 __global__ void __launch_bounds__(carry_launch_threads)
     carry(IterationState state, CarryTables tables, const Complex* convolution, Output* output) {
+  constexpr bool goes_on = std::is_same_v<Output, Complex>;
   __shared__ std::int64_t carry_into[carry_threads + 1];
+  __shared__ BlockSum result;
+  __shared__ BlockSum operand;
+  Audit& audit = *state.audit;
   const std::uint32_t groups = state.grid.length / Size;
   // Last block first: cuFFT wrote the end of the array last, so that is what the L2 cache holds.
   const std::uint32_t first = (gridDim.x - 1 - blockIdx.x) * carry_threads;
-  const bool owner = threadIdx.x < carry_threads && first + threadIdx.x < groups;
+  const std::uint32_t owners = min(carry_threads, groups - first);
+  const bool owner = threadIdx.x < owners;
   const std::uint32_t before_first = (first == 0 ? groups : first) - 1;  // 2^p = 1
 
   Group<Size> group(state.grid, tables, owner ? first + threadIdx.x : before_first);
   Rounder rounder;
-  const std::int64_t carry_out = group.normalize(convolution, *state.subtrahend, rounder);
+  WeightedSum rounded;
+  const std::int64_t carry_out =
+      group.normalize(convolution, audit.two.subtrahend(), rounder, rounded);
   if (owner) carry_into[threadIdx.x + 1] = carry_out;
   if (threadIdx.x == carry_threads) carry_into[0] = carry_out;
+  result.enter(owner ? rounded.folded() : 0);
   __syncthreads();
 
+  // Two blocks work out each carry between them, from separate readings, and these must cancel.
+  if (threadIdx.x == carry_threads) {
+    result.of_warp[carry_threads / warp_threads] = fold(carry_into[owners]) - fold(carry_out);
+    result.add_to(&audit.product.balance, carry_launch_threads);
+  }
   float round_off = rounder.worst();
   if (owner) {
     if (!group.absorb(carry_into[threadIdx.x])) round_off = INFINITY;
     group.store(output);
   }
-  record_round_off(state.round_off, round_off, *state.round_off);
+  record_round_off(&audit.round_off, round_off, audit.round_off);
+  if constexpr (goes_on) {
+    operand.enter(owner ? group.operand_sum() : 0);
+    __syncthreads();
+    if (threadIdx.x == carry_threads) operand.add_to(&audit.product.operand, carry_threads);
+  } else {
+    record_sum(state.checksum_of(output), owner ? group.checksum() : 0);
+  }
 }
 
 // Launches whichever kernel has the group size for these words.
@@ -140,9 +114,9 @@ cudaError_t launch_carry_to(cudaStream_t stream, IterationState state, CarryTabl
 }  // namespace
 
 cudaError_t launch_weigh(cudaStream_t stream, IterationState state, CarryTables tables,
-                         const std::int32_t* words, Complex* weighted) {
+                         const std::int32_t* words, Complex* weighted, CheckSum* sum) {
   return launch_groups(weigh<short_group_words>, weigh<long_group_words>, carry_threads, stream,
-                       state, tables, words, weighted);
+                       state, tables, words, weighted, sum);
 }
 
 cudaError_t launch_carry(cudaStream_t stream, IterationState state, CarryTables tables,

@@ -1,5 +1,8 @@
 // The steps outside cuFFT's transforms: weighting words, and turning a convolution back into words.
 // Every array is in natural order; a Complex holds two neighbouring words.
+//
+// These arrays are not transformed, so a flipped sign or low bit would leave a word whole and pass
+// the round-off check. The product check covers all that lies between weighting and rounding.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -33,11 +36,13 @@ struct CarryTables {
   const std::uint32_t* block_phases;
   const Weight* word_weights;  // [i * carry_threads + t]: word i of thread t in block 0
   const std::uint32_t* thread_phases;
+  CheckWeights check_weights;
 };
 
+// Adds the operand's sum for the product check to `sum`.
 [[nodiscard]] cudaError_t launch_weigh(cudaStream_t stream, IterationState state,
                                        CarryTables tables, const std::int32_t* words,
-                                       Complex* weighted);
+                                       Complex* weighted, CheckSum* sum);
 
 // Unweights, rounds, subtracts and carries, and records the round-off. Not in place.
 [[nodiscard]] cudaError_t launch_carry(cudaStream_t stream, IterationState state,

@@ -8,8 +8,14 @@
 
 namespace lehmer::kernels {
 
-// Multiplies `spectrum` by `factor`, or by itself if that is null, and advances the subtrahend.
+// A multiplicand. With none, the data is squared.
+struct Factor {
+  const Complex* spectrum = nullptr;
+  const CheckSum* sum = nullptr;
+};
+
+// Multiplies, advances the subtrahend, and tells the product check what to expect.
 [[nodiscard]] cudaError_t launch_pointwise(cudaStream_t stream, IterationState state, Roots roots,
-                                           Complex* spectrum, const Complex* factor);
+                                           Complex* spectrum, Factor factor);
 
 }  // namespace lehmer::kernels

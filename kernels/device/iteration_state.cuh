@@ -4,32 +4,41 @@
 
 #include <cstdint>
 
-#include "device/words.cuh"
+#include "device/product_check.cuh"
+#include "device/shifted_two.cuh"
 
 namespace lehmer::kernels {
 
-// The shifted 2 of the Lucas-Lehmer step, as an amount to take from one word.
-struct Subtrahend {
-  std::uint32_t shift = 0;
-  std::int32_t unit = 0;  // 0 subtracts nothing
-  std::uint32_t word = 0;
-  std::int32_t amount = 0;
+// A word's term in the checksum of an array. The odd factor shows any one changed word, and words
+// that have changed places. The 1 shows words that were zeroed along with the checksum.
+LEHMER_HOST_DEVICE std::uint32_t checksum_term(std::uint32_t index, std::int32_t word) {
+  return (2 * index + 1) * static_cast<std::uint32_t>(word) + 1;
+}
 
-  // One thread calls this once per product, in a kernel before the one that carries.
-  LEHMER_HOST_DEVICE void advance(const WordGrid& grid) {
-    const std::uint64_t p = grid.exponent;
-    shift = 2 * shift >= grid.exponent ? 2 * shift - grid.exponent : 2 * shift;
-    const std::uint64_t scaled_bit = std::uint64_t{shift + 1 == p ? 0 : shift + 1} * grid.length;
-    // Bit b is in word j = floor(b N / p), at b - ceil(p j / N) = floor((b N - p j) / N).
-    word = static_cast<std::uint32_t>(scaled_bit / p);
-    amount = unit << (static_cast<std::uint32_t>(scaled_bit - p * word) / grid.length);
-  }
+// The kernels' evidence that all is well, which the host reads and clears after each batch.
+// Round-off shows damage to transformed data; the rest covers what is not transformed.
+struct Audit {
+  static constexpr std::uint32_t carry_slots = 256;
+
+  ShiftedTwo two;
+  float round_off;        // the running maximum
+  std::uint32_t stalled;  // a block gave up its wait for another
+
+  // What atomics add to stays out of the cache line that every block reads.
+  alignas(128) std::uint32_t tables;  // their checksum
+  std::uint32_t words;                // the checksums of registers as read, less as written
+  ProductCheck product;
+  alignas(128) std::uint32_t carries[carry_slots];  // posted less collected, over all slots
 };
 
 struct IterationState {
   WordGrid grid;
-  Subtrahend* subtrahend;
-  float* round_off;  // the running maximum
+  Audit* audit;
+
+  // A register's checksum follows its words.
+  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t* checksum_of(std::int32_t* words) const {
+    return reinterpret_cast<std::uint32_t*>(words + grid.length);
+  }
 };
 
 }  // namespace lehmer::kernels

@@ -4,9 +4,13 @@
 // running, and waits only for earlier tickets itself, so no order of starting can deadlock. The
 // rows close into a ring, as 2^p = 1: the first ticket only posts the first tile's carries, and one
 // extra ticket does that tile again at the end.
+//
+// A carry is a plain integer, so round-off would not show a flipped bit in it. Instead all that is
+// posted and all that is collected must add up to the same.
 #pragma once
 
 #include "device/intrinsics.cuh"
+#include "device/warp.cuh"
 #include "fused/arguments.hpp"
 
 namespace lehmer::kernels::fused {
@@ -19,8 +23,11 @@ class CarryRelay {
 
   // The block draws its ticket together. The last column pass is over by now, even where kernels
   // overlap: a row pass lies between, and waits for it before letting this one start.
-  LEHMER_DEVICE CarryRelay(const Relay& relay, std::uint32_t& shared_ticket) : relay_(relay) {
-    if (threadIdx.x == 0) shared_ticket = atomicInc(relay.next_ticket, gridDim.x - 1);
+  LEHMER_DEVICE CarryRelay(const Relay& relay, Audit& audit, std::uint32_t& shared_ticket)
+      : relay_(relay), audit_(audit) {
+    // A damaged counter must not lead outside the matrix.
+    const unsigned last = gridDim.x - 1;
+    if (threadIdx.x == 0) shared_ticket = min(atomicInc(relay.next_ticket, last), last);
     __syncthreads();
     ticket_ = shared_ticket;
   }
@@ -28,8 +35,9 @@ class CarryRelay {
   [[nodiscard]] LEHMER_DEVICE unsigned tile_index() const { return closes_ring() ? 0 : ticket_; }
   [[nodiscard]] LEHMER_DEVICE bool only_posts() const { return ticket_ == 0; }
 
-  LEHMER_DEVICE void post(const Carries& carries, unsigned position) const {
+  LEHMER_DEVICE void post(const Carries& carries, unsigned position) {
     if (closes_ring()) return;
+    balance_ += sum_of(carries);
     if (ticket_ == gridDim.x - 2) return post_to_next_rows(carries, position);
     LEHMER_UNROLL
     for (unsigned row = 0; row < S.inner; row += 4) {
@@ -40,8 +48,8 @@ class CarryRelay {
     }
   }
 
-  LEHMER_DEVICE void collect(Carries& carries, unsigned position) const {
-    for (std::uint32_t least = 0; least == 0;) {
+  LEHMER_DEVICE void collect(Carries& carries, unsigned position) {
+    for (std::uint32_t least = 0, polls = 1; least == 0 && is_patient(polls); ++polls) {
       least = bias;
       LEHMER_UNROLL
       for (unsigned row = 0; row < S.inner; row += 4) {
@@ -57,6 +65,13 @@ class CarryRelay {
     for (unsigned row = 0; row < S.inner; row += 4) {
       store_volatile(slots(ticket_ - 1, position, row), {});
     }
+    balance_ -= sum_of(carries);
+  }
+
+  // The whole block calls this, once it has collected.
+  LEHMER_DEVICE void record_balance() const {
+    const unsigned warp = ticket_ * (S.threads / warp_threads) + threadIdx.x / warp_threads;
+    record_sum(&audit_.carries[warp % Audit::carry_slots], balance_);
   }
 
   // The last ticket must not overwrite the first tile before the first ticket has read it.
@@ -65,12 +80,29 @@ class CarryRelay {
     volatile std::uint32_t& was_read = *relay_.first_tile_was_read;
     if (only_posts()) was_read = 1;
     if (!closes_ring()) return;
-    while (was_read == 0) continue;
+    for (std::uint32_t polls = 1; was_read == 0 && is_patient(polls);) ++polls;
     was_read = 0;
   }
 
  private:
   static constexpr std::uint32_t bias = 1U << 31;  // Rounder::narrow never gives -2^31
+
+  static LEHMER_DEVICE std::uint32_t sum_of(const Carries& carries) {
+    std::uint32_t sum = 0;
+    LEHMER_UNROLL
+    for (const std::int32_t carry : carries) sum += static_cast<std::uint32_t>(carry);
+    return sum;
+  }
+
+  // A flipped bit can empty a slot or skip a ticket, and the wait would never end. So it is given
+  // up after some 0.1 s, a hundred tiles' time on a slow card, and later waits of the batch soon
+  // after.
+  [[nodiscard]] LEHMER_DEVICE bool is_patient(std::uint32_t polls) const {
+    if (polls % 256 != 0) return true;
+    volatile std::uint32_t& stalled = audit_.stalled;
+    if (polls == 1 << 19) stalled = 1;
+    return stalled == 0;
+  }
 
   [[nodiscard]] LEHMER_DEVICE bool closes_ring() const { return ticket_ == gridDim.x - 1; }
 
@@ -90,7 +122,9 @@ class CarryRelay {
   }
 
   const Relay& relay_;
+  Audit& audit_;
   unsigned ticket_ = 0;
+  std::uint32_t balance_ = 0;
 };
 
 }  // namespace lehmer::kernels::fused

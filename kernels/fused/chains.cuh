@@ -86,6 +86,18 @@ class Chains {
     for (int row = 0; row < S.inner; ++row) in_memory(row) = chains_[row];
   }
 
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t checksum() const {
+    std::uint32_t sum = 0;
+    LEHMER_UNROLL
+    for (int row = 0; row < S.inner; ++row) {
+      LEHMER_UNROLL
+      for (int i = 0; i < chain_words; ++i) {
+        sum += checksum_term(first_word_of(row) + i, chains_[row].word[i]);
+      }
+    }
+    return sum;
+  }
+
   LEHMER_DEVICE void weigh(Points& x) const {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {

@@ -15,21 +15,25 @@ __global__ void __launch_bounds__(Type::threads)
   constexpr Shape shape = Type::shape;
   Tile<shape>& tile = Tile<shape>::of_block();
   wait_for_previous_kernel();
+  std::uint32_t checksum = 0;
   transform_around<shape, false, true>(tile, {tile, arguments.twiddles}, [&](unsigned position) {
     InnerPair<shape> pair(tile, position);
     Chains<shape> chains(arguments, position, blockIdx.x, arguments.weights.tile_steps[blockIdx.x]);
     chains.load();
+    checksum += chains.checksum();
     chains.weigh(pair.x);
     pair.transform_out();
   });
+  record_sum(&arguments.state.audit->words, checksum);
   Transfer<shape>(tile, arguments, blockIdx.x).store();
 }
 
 template <Shape S>
 LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned index) {
-  const Subtrahend subtrahend = *arguments.state.subtrahend;
+  const Subtrahend subtrahend = arguments.state.audit->two.subtrahend();
   return {arguments.weights.tile_steps[index], subtrahend,
-          subtrahend.word % (arguments.row_words * S.positions()), *arguments.state.round_off};
+          subtrahend.word % (arguments.row_words * S.positions()),
+          arguments.state.audit->round_off};
 }
 
 // Takes one block more than there are tiles. ToWords ends a batch, with integer words.
@@ -38,7 +42,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     columns(const __grid_constant__ ColumnArguments arguments) {
   constexpr Shape shape = Type::shape;
   Tile<shape>& tile = Tile<shape>::of_block();
-  const CarryRelay<shape> relay(arguments.relay, tile.ticket);
+  CarryRelay<shape> relay(arguments.relay, *arguments.state.audit, tile.ticket);
   const unsigned index = relay.tile_index();
   const Twiddles<shape> twiddles(tile, arguments.twiddles);
   const Transfer<shape> transfer(tile, arguments, index);
@@ -49,6 +53,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   });
 
   Rounder rounder;
+  std::uint32_t checksum = 0;
   transform_around<shape, true, !ToWords>(tile, twiddles, [&](unsigned position) {
     InnerPair<shape> pair(tile, position);
     Chains<shape> chains(arguments, position, index, tile.notes.step);
@@ -65,14 +70,18 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
 
     if constexpr (ToWords) {
       chains.store();
+      checksum += chains.checksum();
     } else {
       chains.weigh(pair.x);
       pair.transform_out();
     }
   });
   let_next_kernel_start();
-  record_round_off(arguments.state.round_off, rounder.worst(), tile.notes.round_off);
-  if constexpr (!ToWords) {
+  record_round_off(&arguments.state.audit->round_off, rounder.worst(), tile.notes.round_off);
+  relay.record_balance();
+  if constexpr (ToWords) {
+    record_sum(arguments.state.checksum_of(arguments.words), checksum);
+  } else {
     relay.pass_on_first_tile();
     if (!relay.only_posts()) transfer.store();
   }

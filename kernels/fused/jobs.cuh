@@ -1,7 +1,7 @@
 // Shares out a stage's butterflies among a block's threads.
 #pragma once
 
-#include "device/round_off.cuh"
+#include "device/warp.cuh"
 #include "fused/shape.hpp"
 
 namespace lehmer::kernels::fused {

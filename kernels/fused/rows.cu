@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   transfer.load([&] {
     twiddles.fetch(blockIdx.x);
     if (is_product && blockIdx.x == 0 && threadIdx.x == shape.threads - 1) {
-      arguments.state.subtrahend->advance(arguments.state.grid);
+      arguments.state.audit->two.advance(arguments.state.grid);
     }
   });
   transform_around<shape, true, is_product>(tile, twiddles, [&](unsigned position) {

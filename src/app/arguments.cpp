@@ -77,6 +77,7 @@ void declare_flags(CLI::App& app) {
   test.option("-x", "N", "Report every N iterations (10000)");
   test.option("-e", "N", "Go back after a round-off above N hundredths (40)");
   test.flag("-k", "Take keys during the run; z shows the settings");
+  test.flag("--paranoid", "Compute everything twice and compare, at half the speed");
   test.option("--shift", "N", "Start shifted by N bits (random)");
   test.option("--iters", "N", "Stop at iteration N, save, and print its res64");
 
@@ -90,6 +91,7 @@ void declare_flags(CLI::App& app) {
   engine.option("--engine", "NAME", engine_choices() + " (auto: the fastest)");
   engine.option("-f", "LEN", "FFT length, such as 4096K (the fastest safe one)");
   engine.option("-d", "N", "GPU number (0); for the queue also a list, as in 0,2,3, or all");
+  engine.option("--gpu-timeout", "SECONDS", "Take a GPU that is silent this long for hung (60)");
   engine.option("-polite", "N", "Wait for the GPU after every N iterations (0: off)");
   engine.option("-threads", "A B", "Accepted, and without effect");
 

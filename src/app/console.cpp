@@ -36,6 +36,11 @@ void Console::open_log(const std::filesystem::path& path) {
     auto logger = std::make_shared<spdlog::logger>(
         program_name, std::make_shared<spdlog::sinks::basic_file_sink_st>(path.string()));
     logger->set_pattern("%Y-%m-%d %H:%M:%S %v");
+    // Called with the mutex held. The log goes on when the disk has room again.
+    logger->set_error_handler([warned = false](const std::string& cause) mutable {
+      if (std::exchange(warned, true)) return;
+      put(stderr, fmt::format("{}: warning: the log misses lines: {}\n", program_name, cause));
+    });
     logger->flush_on(spdlog::level::info);
     const std::scoped_lock lock(mutex_);
     log_ = std::move(logger);

@@ -12,6 +12,7 @@ enum class ExitCode {
   checkpoint = 5,
   device_failure = 6,
   internal = 7,
+  restart = 8,
 };
 
 }  // namespace lehmer

@@ -85,7 +85,7 @@ struct Key {
   void (*apply)(Settings&, Value);
 };
 
-const std::array<Key, 23> keys{{
+const std::array<Key, 24> keys{{
     {"WorkFile", [](Settings& s, Value v) { s.work_file = v.path(); }},
     {"ResultsFile", [](Settings& s, Value v) { s.results_file = v.path(); }},
     {"SaveAllCheckpoints", [](Settings& s, Value v) { s.keep_checkpoints = v.is_on(); }},
@@ -97,6 +97,7 @@ const std::array<Key, 23> keys{{
     {"ReportIterations", [](Settings& s, Value v) { s.test.report_interval = v.count(1); }},
     {"ErrorLimit", set_error_limit},
     {"ErrorReset", [](Settings& s, Value v) { s.error_reset_percent = v.count(0, 100); }},
+    {"Paranoid", [](Settings& s, Value v) { s.test.paranoid = v.is_on(); }},
     {"Polite", set_polite},
     {"PoliteValue", [](Settings& s, Value v) { s.polite_interval = v.count(0); }},
     {"FFTLength", set_length},

@@ -24,8 +24,10 @@ void LlDisplay::started(const LlState& state, const Engine& engine, const std::s
     text += fmt::format(", FFT length {} ({:.2f} bits a word)", length_text(fft_length_),
                         1.0 * exponent_ / fft_length_);
   }
+  text += fmt::format(", shift {}", state.shift);
+  if (settings_.test.paranoid) text += ", every iteration twice";
   console_.report({"start",
-                   fmt::format("{}, shift {}", text, state.shift),
+                   text,
                    {{"exponent", exponent_},
                     {"iteration", state.iteration},
                     {"engine", std::string(engine.name())},
@@ -60,13 +62,13 @@ void LlDisplay::reported(const LlReport& report) {
       fmt::format("M{}  iteration {} ({:.2f}%)  res64 {}  FFT {}  round-off {:.4f}  {:.1f} us/iter"
                   "  {} left",
                   exponent_, report.iteration, 100 * fraction_done(report.iteration),
-                  res64_text(report.res64), length_text(fft_length_), report.round_off.max,
+                  res64_text(report.res64), length_text(fft_length_), report.round_off,
                   microseconds, duration_text(seconds_left)),
       {{"exponent", exponent_},
        {"iteration", report.iteration},
        {"res64", res64_text(report.res64)},
        {"fft-length", fft_length_},
-       {"round-off", report.round_off.max},
+       {"round-off", report.round_off},
        {"us-per-iteration", microseconds},
        {"seconds-left", seconds_left}}};
   if (settings_.output) {
@@ -82,8 +84,8 @@ void LlDisplay::report_in_style(const OutputStyle& style, const LlReport& report
   const double seconds = iterations * report.seconds_per_iteration;
   estimate_seconds_ += seconds;
   estimate_iterations_ += iterations;
-  fading_round_off_ = std::max<double>(report.round_off.max,
-                                       fading_round_off_ * settings_.error_reset_percent / 100);
+  fading_round_off_ =
+      std::max<double>(report.round_off, fading_round_off_ * settings_.error_reset_percent / 100);
   event.text = report_line(style, {.local_time = platform::local_time(std::time(nullptr)),
                                    .exponent = exponent_,
                                    .iteration = report.iteration,
@@ -104,12 +106,17 @@ void LlDisplay::restart_estimate() {
 }
 
 void LlDisplay::rolled_back(const LlRollback& rollback) {
-  const auto fault = std::isfinite(rollback.round_off.max)
-                         ? fmt::format("round-off {:.4f}", rollback.round_off.max)
-                         : "a value that is too large or not a number";
-  console_.warn(fmt::format("{} by iteration {}; going back to iteration {}{}", fault,
-                            rollback.failed_by_iteration, rollback.back_to_iteration,
+  console_.warn(fmt::format("M{}: {} by iteration {}; going back to iteration {}{}", exponent_,
+                            rollback.cause, rollback.failed_by_iteration,
+                            rollback.back_to_iteration,
                             rollback.longer_fft ? " with a longer FFT" : ""));
+}
+
+void LlDisplay::verified(std::uint32_t iteration, double seconds) {
+  console_.progress({"jacobi",
+                     fmt::format("M{}  iteration {} passed the Jacobi check in {:.1f} s", exponent_,
+                                 iteration, seconds),
+                     {{"exponent", exponent_}, {"iteration", iteration}, {"seconds", seconds}}});
 }
 
 void LlDisplay::stopped(const LlState& state, const std::filesystem::path& checkpoint) {

@@ -31,6 +31,7 @@ class LlDisplay {
   void advanced(std::uint32_t iteration, double seconds_per_iteration);
   void reported(const LlReport& report);
   void rolled_back(const LlRollback& rollback);
+  void verified(std::uint32_t iteration, double seconds);
   void stopped(const LlState& state, const std::filesystem::path& checkpoint);
   void finished(const LlState& state);
 

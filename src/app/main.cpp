@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 
 #include "app/commands.hpp"
 #include "app/exit_code.hpp"
 #include "base/errors.hpp"
+#include "engine/supervised_engine.hpp"
 
 namespace lehmer {
 namespace {
@@ -39,6 +41,9 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
     return fail(error, ExitCode::arithmetic);
   } catch (const CheckpointError& error) {
     return fail(error, ExitCode::checkpoint);
+  } catch (const DeviceLost& error) {
+    return fail(Error(std::string(error.what()) + ". Start lehmer again to resume"),
+                ExitCode::restart);
   } catch (const DeviceError& error) {
     return fail(error, ExitCode::device_failure);
   } catch (const std::bad_alloc&) {
@@ -57,5 +62,7 @@ int main(int argc, char** argv) {
   // Ahead of the parser, so that a script gets the parser's errors as JSON too.
   const bool json = std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
   Console console(json ? Console::Format::json : Console::Format::text);
-  return static_cast<int>(lehmer::run(arguments, console));
+  const auto code = static_cast<int>(lehmer::run(arguments, console));
+  if (lehmer::has_hung_engines()) std::_Exit(code);
+  return code;
 }

@@ -105,6 +105,9 @@ class Interpreter {
     test.checkpoint_interval = count_of("-c", 1).value_or(test.checkpoint_interval);
     test.report_interval = count_of("-x", 1).value_or(test.report_interval);
     test.stop_iteration = count_of("--iters", 1).value_or(test.stop_iteration);
+    test.paranoid = test.paranoid || given("--paranoid");
+    settings_.gpu_timeout_seconds =
+        count_of("--gpu-timeout", 1).value_or(settings_.gpu_timeout_seconds);
     settings_.print_info = settings_.print_info || given("-info");
     settings_.keys = settings_.keys || given("-k");
     if (given("-d")) settings_.devices = Devices::parse("-d", text_of("-d"));

@@ -30,9 +30,10 @@ class QueueRun {
       workers.push_back({.name = name,
                          .open = [&] { make_factory(request, console_); },
                          .run =
-                             [this, &request, name, index = workers.size()](const Job& job) {
+                             [this, &request, name, index = workers.size()](
+                                 const Job& job, const std::function<void()>& free_gpu) {
                                announce(job.assignment, name, index);
-                               run_job(job, request);
+                               run_job(job, request, free_gpu);
                              }});
     }
     if (workers.size() > 1) console_.give_up_bar();
@@ -50,7 +51,8 @@ class QueueRun {
                       {"worker", static_cast<std::int64_t>(index)}}});
   }
 
-  void run_job(const Job& job, const EngineRequest& request) {
+  void run_job(const Job& job, const EngineRequest& request,
+               const std::function<void()>& free_gpu) {
     const Assignment& assignment = job.assignment;
     using Watcher = TestPlan::Watcher;
     TestRun test({.exponent = assignment.exponent,
@@ -58,7 +60,8 @@ class QueueRun {
                   .wished_length =
                       assignment.fft_length ? assignment.fft_length : command_.settings.fft_length,
                   .watcher = command_.worker_number ? Watcher::prpll : Watcher::cudalucas,
-                  .worker_number = command_.worker_number.value_or(0)},
+                  .worker_number = command_.worker_number.value_or(0),
+                  .on_gpu_free = free_gpu},
                  settings_, console_);
 
     const auto earlier = test.earlier_result();
@@ -73,7 +76,8 @@ class QueueRun {
     if (earlier && earlier->aid != assignment.aid) test.remove_files();
 
     if (!test.run()) return;
-    queue_.finish(job, [&](const std::string& aid) { test.record_result(aid); });
+    test.record_result(assignment.aid,
+                       [&](const TestRun::Record& record) { queue_.finish(job, record); });
     test.remove_files();
   }
 

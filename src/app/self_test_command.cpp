@@ -15,11 +15,12 @@ bool check_and_report(const KnownResidue& known, Engine& engine, Console& consol
   const auto shift = random_shift(known.exponent);
   const auto outcome = check_known_residue(engine, known, shift);
   auto text = fmt::format("{:>10}  {:<6} {:>7}  {:>9.4f}  {}  ", known.exponent, engine.name(),
-                          length_text(engine.fft_length()), outcome.round_off.max,
+                          length_text(engine.fft_length()), outcome.health.round_off,
                           res64_text(outcome.res64));
   text += outcome.passed ? "ok"
                          : fmt::format("FAILED with shift {}: expected {} and round-off up to {}",
-                                       shift, res64_text(known.res64), RoundOff::default_limit);
+                                       shift, res64_text(known.res64), Health::round_off_limit);
+  if (!outcome.health.damage.empty()) text += fmt::format("; damage to {}", outcome.health.damage);
   console.report({"self-test",
                   text,
                   {{"exponent", known.exponent},
@@ -27,7 +28,7 @@ bool check_and_report(const KnownResidue& known, Engine& engine, Console& consol
                    {"engine", std::string(engine.name())},
                    {"fft-length", engine.fft_length()},
                    {"shift", shift},
-                   {"round-off", outcome.round_off.max},
+                   {"round-off", outcome.health.round_off},
                    {"res64", res64_text(outcome.res64)},
                    {"expected", res64_text(known.res64)},
                    {"passed", outcome.passed}}});

@@ -48,6 +48,7 @@ struct Settings {
   Devices devices;
   std::optional<std::uint32_t> fft_length;  // a wish, dropped for an exponent that it cannot hold
   LlSettings test;
+  std::uint32_t gpu_timeout_seconds = 60;
   bool polite = false;
   std::uint32_t polite_interval = 1;
   std::uint32_t error_reset_percent = 85;

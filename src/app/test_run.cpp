@@ -3,29 +3,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "app/commands.hpp"
+#include "app/result_recorder.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "engine/cudalucas_lengths.hpp"
+#include "engine/supervised_engine.hpp"
 #include "platform/platform.hpp"
-#include "work/locks.hpp"
 
 namespace lehmer {
 
 TestRun::TestRun(TestPlan plan, const LiveSettings& settings, Console& console)
-    : plan_(plan),
+    : plan_(std::move(plan)),
       live_settings_(settings),
       settings_version_(settings.version()),
       settings_(settings.get()),
       console_(console),
       warn_(warn_on(console)),
-      display_(console, settings_, plan.exponent,
-               std::min(plan.exponent - 2, settings_.test.stop_iteration)),
-      checkpoints_(".", plan.exponent),
-      peer_files_(".", plan.exponent),
-      writer_(checkpoints_, warn_, [this](const LlState& state) { write_copies(state); }) {
+      display_(console, settings_, plan_.exponent,
+               std::min(plan_.exponent - 2, settings_.test.stop_iteration)),
+      checkpoints_(".", plan_.exponent),
+      peer_files_(".", plan_.exponent),
+      writer_([this](const LlState& state) { write_files(state); }, warn_),
+      verified_writer_([this](const LlState& state) { checkpoints_.save_verified(state); }, warn_) {
   find_saved_state();
 }
 
@@ -54,15 +57,7 @@ void TestRun::find_saved_state() {
 
 std::optional<RecordedResult> TestRun::earlier_result() const {
   if (!state_ || !state_->finished()) return std::nullopt;
-  const FileLock lock(settings_.results_file, warn_);
-  return result_of(*state_);
-}
-
-std::optional<RecordedResult> TestRun::result_of(const LlState& state) const {
-  for (const RecordedResult& result : recorded_results(settings_.results_file, plan_.exponent)) {
-    if (result.is_of(state)) return result;
-  }
-  return std::nullopt;
+  return find_result(settings_.results_file, *state_, console_);
 }
 
 bool TestRun::run() {
@@ -70,17 +65,20 @@ bool TestRun::run() {
   adopt_wished_length();
   LlState state = first_state();
   progress_.emplace(".", plan_.exponent);
+  LlOutcome outcome{};
   while (true) {
-    factory_.emplace(make_factory(plan_.request, console_));
-    state_ = run_lucas_lehmer(std::move(state), test_settings_, *this);
-    if (!std::exchange(new_length_wanted_, false) || state_->finished()) break;
+    factory_ = std::make_shared<EngineFactory>(make_factory(plan_.request, console_));
+    outcome = run_lucas_lehmer(std::move(state), test_settings_, *this);
+    state_ = outcome.state;
+    if (!std::exchange(new_length_wanted_, false) || outcome.is_result) break;
     state = *state_;
     state.min_fft_length = 0;  // the user has the last word
   }
   if (state_->iteration == 0) save(state_);  // the driver saves only what is new
   const bool saved = writer_.flush();
+  static_cast<void>(verified_writer_.flush());
   progress_.reset();
-  if (state_->finished()) {
+  if (outcome.is_result) {
     display_.finished(*state_);
     return true;
   }
@@ -123,19 +121,13 @@ LlState TestRun::first_state() {
   return state;
 }
 
-void TestRun::record_result(const std::string& aid) {
-  const auto line = result_json(*state_, fft_length_, std::time(nullptr), aid);
-  try {
-    const FileLock lock(settings_.results_file, warn_);
-    if (resumed_ && result_of(*state_)) {
-      return console_.notice(
-          fmt::format("This result is in {} already.", settings_.results_file.string()));
-    }
-    append_result(settings_.results_file, line);
-  } catch (const FileError& error) {
-    throw FileError(
-        fmt::format("{}. Run the test again to write its result, which is {}", error.what(), line));
-  }
+void TestRun::record_result(const std::string& aid, const Transaction& transaction) {
+  ResultRecorder recorder(settings_.results_file, *state_, fft_length_, resumed_, console_);
+  const Record record = [&](const std::string& current_aid) {
+    recorder.append(current_aid);
+    write_evidence();
+  };
+  recorder.insist_on(aid, [&] { transaction ? transaction(record) : record(aid); });
 }
 
 void TestRun::remove_files() {
@@ -147,19 +139,68 @@ void TestRun::remove_files() {
 }
 
 std::unique_ptr<Engine> TestRun::make_engine(std::uint32_t min_fft_length) {
-  return factory_->make(plan_.exponent, min_fft_length);
+  return make_supervised_engine([factory = factory_, p = plan_.exponent,
+                                 min_fft_length] { return factory->make(p, min_fft_length); },
+                                settings_.gpu_timeout_seconds);
 }
 
 bool TestRun::stop_requested() { return platform::stop_requested() || new_length_wanted_; }
 
 void TestRun::save(std::shared_ptr<const LlState> state) {
-  // A checkpoint that is to be kept must not give way to the next.
-  if (settings_.keep_checkpoints) static_cast<void>(writer_.flush());
+  // A disk that needs more than an interval for a save holds the test up, and so bounds the loss.
+  static_cast<void>(writer_.flush());
   writer_.submit(std::move(state));
 }
 
-// On the writer's thread, once our own checkpoint is on the disk.
-void TestRun::write_copies(const LlState& state) {
+void TestRun::save_verified(std::shared_ptr<const LlState> state, double check_seconds) {
+  display_.verified(state->iteration, check_seconds);
+  if (!state->finished()) verified_writer_.submit(std::move(state));
+}
+
+void TestRun::save_evidence(const LlState& before_zero, const LlState& earlier) {
+  unwritten_evidence_ = {before_zero, earlier};
+  try {
+    write_evidence();
+  } catch (const FileError& cause) {
+    warn_(cause.what());  // record_result tries again
+  }
+}
+
+void TestRun::write_evidence() {
+  if (!unwritten_evidence_) return;
+  const auto file =
+      checkpoints_.save_evidence(unwritten_evidence_->first, unwritten_evidence_->second);
+  unwritten_evidence_.reset();
+  console_.notice(fmt::format("Keeping {}, so that others can confirm the result.", file.string()));
+}
+
+std::vector<LlState> TestRun::stored_states(const LlState& found) {
+  static_cast<void>(writer_.flush());
+  auto states = checkpoints_.all_states();
+  std::ranges::move(peer_files_.all_states(), std::back_inserter(states));
+  // The evidence of an earlier test of a prime is no part of this one.
+  std::erase_if(states, [&](const LlState& state) {
+    return state.iteration + 1 == state.last_iteration() &&
+           shift_after(plan_.exponent, state.shift, 1) != found.shift;
+  });
+  return states;
+}
+
+// Our own files give way to the next saves. Another program's would be taken up again.
+void TestRun::on_disproved(std::uint32_t iteration) {
+  static_cast<void>(writer_.flush());
+  peer_files_.set_aside_from(iteration, warn_);
+  imported_from_.clear();
+}
+
+void TestRun::on_wait_for_verdict() {
+  console_.notice(fmt::format("Checking the last residue of M{} on the CPU.", plan_.exponent));
+  if (plan_.on_gpu_free) plan_.on_gpu_free();
+}
+
+// On the writer's thread. Copies are made only once our own checkpoint is on the disk.
+void TestRun::write_files(const LlState& state) {
+  checkpoints_.save(state);
   const auto attempt = [&](auto write) {
     try {
       write();

@@ -3,14 +3,17 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "app/console.hpp"
 #include "app/ll_display.hpp"
 #include "app/settings.hpp"
 #include "engine/factory.hpp"
+#include "work/checkpoint_store.hpp"
 #include "work/checkpoint_writer.hpp"
 #include "work/live_progress.hpp"
 #include "work/peer_files.hpp"
@@ -27,7 +30,8 @@ struct TestPlan {
   std::optional<std::uint32_t> wished_length{};  // yields to the request, and if it is unsafe
   std::optional<std::uint32_t> shift{};          // random if absent
   Watcher watcher = Watcher::none;
-  std::uint32_t worker_number = 0;  // for Watcher::prpll
+  std::uint32_t worker_number = 0;      // for Watcher::prpll
+  std::function<void()> on_gpu_free{};  // called if the check of the last residue takes a while
 };
 
 // The order of the steps makes a crash between any two harmless: the finished state is saved, the
@@ -43,8 +47,11 @@ class TestRun final : LlHost {
   // False if it has stopped and saved before the end.
   [[nodiscard]] bool run();
 
-  // Appends the result, unless an earlier run did. Throws FileError or Interrupted.
-  void record_result(const std::string& aid);
+  // Appends the result and keeps a prime's evidence, as ResultRecorder::insist_on does. A
+  // `transaction` does more around that, and passes on the AID as it is by then.
+  using Record = std::function<void(const std::string& aid)>;
+  using Transaction = std::function<void(const Record&)>;
+  void record_result(const std::string& aid, const Transaction& transaction = {});
 
   // Of every program. A later `run` starts from the beginning.
   void remove_files();
@@ -53,6 +60,11 @@ class TestRun final : LlHost {
   std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) override;
   bool stop_requested() override;
   void save(std::shared_ptr<const LlState> state) override;
+  void save_verified(std::shared_ptr<const LlState> state, double check_seconds) override;
+  void save_evidence(const LlState& before_zero, const LlState& earlier) override;
+  std::vector<LlState> stored_states(const LlState& found) override;
+  void on_disproved(std::uint32_t iteration) override;
+  void on_wait_for_verdict() override;
   void on_start(const LlState& state, const Engine& engine) override;
   void on_batch(std::uint32_t iteration, double seconds_per_iteration) override;
   void on_report(const LlReport& report) override { display_.reported(report); }
@@ -64,8 +76,8 @@ class TestRun final : LlHost {
   void follow_settings();
   void step_length(int steps);
   void note_unused_settings();
-  void write_copies(const LlState& state);
-  [[nodiscard]] std::optional<RecordedResult> result_of(const LlState& state) const;
+  void write_files(const LlState& state);
+  void write_evidence();
 
   TestPlan plan_;
   const LiveSettings& live_settings_;
@@ -78,9 +90,10 @@ class TestRun final : LlHost {
 
   std::shared_ptr<const LlState> state_;  // found, and later reached
   bool resumed_ = false;
+  std::optional<std::pair<LlState, LlState>> unwritten_evidence_;
   std::filesystem::path imported_from_;
 
-  std::optional<EngineFactory> factory_;
+  std::shared_ptr<EngineFactory> factory_;
   std::optional<EngineKind> engine_kind_;
   std::atomic<std::uint32_t> fft_length_ = 0;
   std::string device_;
@@ -89,7 +102,9 @@ class TestRun final : LlHost {
   std::optional<LiveProgressWriter> progress_;
   CheckpointStore checkpoints_;
   PeerFiles peer_files_;
-  CheckpointWriter writer_;  // last, because its thread uses the rest
+  // Last, because their threads use the rest.
+  CheckpointWriter writer_;
+  CheckpointWriter verified_writer_;
 };
 
 }  // namespace lehmer

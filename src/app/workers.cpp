@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -22,24 +23,33 @@ class Crew {
       : queue_(queue), size_(size), when_idle_(when_idle), console_(console) {}
 
   void work_as(const Worker& worker) {
+    std::vector<std::future<void>> running;  // waited for on the way out
     try {
       worker.open();
       std::optional<Exponent> just_failed;
       while (auto job = next_job(just_failed)) {
-        const Turn turn(*this, job);
+        const Exponent exponent = job->assignment.exponent;
+        std::erase_if(running, [](const std::future<void>& one) {
+          return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+        });
+        std::promise<void> gpu_free;
+        auto until_gpu_is_free = gpu_free.get_future();
+        running.push_back(std::async(std::launch::async, &Crew::run, this, std::cref(worker),
+                                     std::move(job), std::move(gpu_free)));
         try {
-          run(worker, *job);
+          until_gpu_is_free.get();
           just_failed.reset();
+        } catch (const DeviceLost&) {
+          throw;
         } catch (const DeviceError& cause) {
-          if (std::exchange(just_failed, job->assignment.exponent)) throw;
-          fail(fmt::format("{} gives up M{}: {}", worker.name, job->assignment.exponent,
-                           cause.what()));
+          if (std::exchange(just_failed, exponent)) throw;
+          fail(fmt::format("{} gives up M{}: {}", worker.name, exponent, cause.what()), cause);
         }
       }
     } catch (const Interrupted& cause) {
       console_.notice(cause.what());
     } catch (const std::exception& cause) {
-      fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause.what()) : "");
+      fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause.what()) : "", cause);
     }
   }
 
@@ -109,27 +119,43 @@ class Crew {
     }
   }
 
-  void run(const Worker& worker, const Job& job) {
-    const auto skip = [&](const Error& cause) {
-      fail(fmt::format("skipping M{}: {}", job.assignment.exponent, cause.what()));
-      const std::scoped_lock lock(mutex_);
-      skipped_.insert(job.assignment.exponent);
-    };
-    try {
-      worker.run(job);
-    } catch (const CheckpointError& cause) {
-      skip(cause);
-    } catch (const UsageError& cause) {
-      skip(cause);
+  // `gpu_free` gets the failures that the worker must answer for, once the job's claim has gone.
+  void run(const Worker& worker, std::optional<Job> job, std::promise<void> gpu_free) {
+    bool freed = false;
+    std::exception_ptr failure;
+    {
+      const Turn turn(*this, job);
+      const auto skip = [&](const std::exception& cause) {
+        fail(fmt::format("skipping M{}: {}", job->assignment.exponent, cause.what()), cause);
+        const std::scoped_lock lock(mutex_);
+        skipped_.insert(job->assignment.exponent);
+      };
+      try {
+        worker.run(*job, [&] {
+          if (!std::exchange(freed, true)) gpu_free.set_value();
+        });
+      } catch (const Interrupted& cause) {
+        console_.notice(cause.what());
+      } catch (const CheckpointError& cause) {
+        skip(cause);
+      } catch (const UsageError& cause) {
+        skip(cause);
+      } catch (const std::exception& cause) {
+        if (freed) skip(cause);
+        failure = std::current_exception();
+      }
     }
+    if (!freed) failure ? gpu_free.set_exception(failure) : gpu_free.set_value();
   }
 
   // Called while the failure is being handled.
-  void fail(const std::string& warning) {
+  void fail(const std::string& warning, const std::exception& cause) {
+    const bool needs_restart = dynamic_cast<const DeviceLost*>(&cause) != nullptr;
     if (!warning.empty()) console_.warn(warning);
     const std::scoped_lock lock(mutex_);
     // A lone worker's last failure has had no warning, so it must be the one that is thrown.
-    if (!first_failure_ || warning.empty()) first_failure_ = std::current_exception();
+    if (!first_failure_ || warning.empty() || needs_restart)
+      first_failure_ = std::current_exception();
   }
 
   WorkQueue& queue_;

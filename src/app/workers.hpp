@@ -13,17 +13,20 @@ namespace lehmer {
 struct Worker {
   std::string name;
   std::function<void()> open;  // throws if the worker's card is not there
-  std::function<void(const Job&)> run;
+
+  // A job that has only the CPU's part left may call `free_gpu`. The worker then takes the next.
+  std::function<void(const Job&, const std::function<void()>& free_gpu)> run;
 };
 
 enum class WhenIdle { exit, wait };
 
 // Returns when no work is left that this process can take, or on a request to stop. A failure is
-// reported at once and contained; the first is thrown again at the end.
+// reported at once and contained; the first, or a DeviceLost, is thrown again at the end.
 //
 //   unusable checkpoints, no engine for it   the assignment is skipped, and its line stays
-//   a failed CUDA call                       the assignment may be too large for the card, so the
+//   a failed CUDA call as a test starts      the assignment may be too large for the card, so the
 //                                            worker tries another; it ends if that fails as well
+//   anything after `free_gpu`                the same as the first
 //   anything else                            the worker ends, and another takes the assignment
 void run_workers(WorkQueue& queue, std::span<const Worker> workers, WhenIdle when_idle,
                  Console& console);

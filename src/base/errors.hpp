@@ -45,6 +45,11 @@ struct DeviceError : Error {
   using Error::Error;
 };
 
+// A GPU has hung, or failed in the middle of a test, and only a new process can use it again.
+struct DeviceLost : DeviceError {
+  using DeviceError::DeviceError;
+};
+
 // The arithmetic cannot be trusted: a known residue differs, or errors outlast every remedy.
 struct ArithmeticError : Error {
   using Error::Error;

@@ -64,7 +64,16 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 void write_synced(const fs::path& path, std::string_view bytes) { put_synced(path, "wb", bytes); }
 
 void append_synced(const fs::path& path, std::string_view bytes) {
-  put_synced(path, "ab", bytes);
+  std::error_code unknown;
+  const auto size = fs::file_size(path, unknown);
+  try {
+    put_synced(path, "ab", bytes);
+  } catch (const FileError&) {
+    std::error_code ignored;
+    if (!unknown) fs::resize_file(path, size, ignored);
+    if (unknown == std::errc::no_such_file_or_directory) fs::resize_file(path, 0, ignored);
+    throw;
+  }
   platform::sync_folder_of(path);
 }
 

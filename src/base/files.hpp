@@ -11,7 +11,7 @@ namespace lehmer {
 // At most the first `max_bytes` of a file.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-// Both return once the bytes are on the disk.
+// Both return once the bytes are on the disk. An append that fails leaves no part of them behind.
 void write_synced(const std::filesystem::path& path, std::string_view bytes);
 void append_synced(const std::filesystem::path& path, std::string_view bytes);
 

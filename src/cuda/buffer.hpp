@@ -33,8 +33,8 @@ class Buffer {
   void clear() { check(cudaMemsetAsync(data(), 0, bytes(), stream_), "clearing device memory"); }
 
   // CUDA has taken its copy of pageable memory by the time that this returns.
-  void write(std::span<const T> values) {
-    transfer(data(), values.data(), values.size_bytes(), cudaMemcpyHostToDevice);
+  void write(std::span<const T> values, std::size_t first = 0) {
+    transfer(data() + first, values.data(), values.size_bytes(), cudaMemcpyHostToDevice);
   }
 
   // Waits for the stream.

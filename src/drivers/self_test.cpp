@@ -21,8 +21,8 @@ SelfTestOutcome check_known_residue(Engine& engine, const KnownResidue& known,
   engine.load(x, LlState::start(known.exponent, shift).residue);
   engine.square(x, known.iteration, Step::lucas_lehmer(shift));
   const auto res64 = engine.store(x).res64(shift_after(known.exponent, shift, known.iteration));
-  const RoundOff round_off = engine.finish();
-  return {res64, round_off, res64 == known.res64 && round_off.max <= RoundOff::default_limit};
+  const Health health = engine.finish();
+  return {res64, health, res64 == known.res64 && health.is_sound()};
 }
 
 }  // namespace lehmer

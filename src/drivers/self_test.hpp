@@ -21,11 +21,11 @@ std::vector<KnownResidue> parse_known_residues(std::string_view table);
 
 struct SelfTestOutcome {
   std::uint64_t res64;
-  RoundOff round_off;
+  Health health;
   bool passed;
 };
 
-// One try, with no recovery: excess round-off fails too.
+// One try, with no recovery: excess round-off or damage fails too.
 SelfTestOutcome check_known_residue(Engine& engine, const KnownResidue& known, std::uint32_t shift);
 
 }  // namespace lehmer

@@ -1,7 +1,7 @@
 // A register machine modulo 2^p - 1. The tests are written against this alone.
 //
 // Operations take effect in order, but may still be running when they return. What `store`,
-// `equal` and `res64` return can be trusted once a later `finish` has shown a small round-off.
+// `equal` and `res64` return can be trusted once a later `finish` is sound.
 #pragma once
 
 #include <cstdint>
@@ -27,13 +27,21 @@ struct Step {
   std::optional<std::uint32_t> lucas_lehmer_shift;
 };
 
-// The furthest that any product's word lay from an integer. A value that was too large to round,
-// or not a number, counts as infinitely far.
-struct RoundOff {
+// What an engine's own checks have seen.
+struct Health {
   // A word is rounded wrongly from 0.5 on, and would have to reach 0.6 to pass for this.
-  static constexpr float default_limit = 0.4F;
+  static constexpr float round_off_limit = 0.4F;
 
-  float max = 0;
+  [[nodiscard]] bool is_sound(float limit = round_off_limit) const {
+    return round_off <= limit && damage.empty();
+  }
+
+  // The furthest that any product's word lay from an integer. A value that was too large to round,
+  // or not a number, counts as infinitely far.
+  float round_off = 0;
+
+  // What no longer matches its checksum, if anything: a literal such as "a constant table".
+  std::string_view damage{};
 };
 
 class Engine {
@@ -72,8 +80,8 @@ class Engine {
   // x <- x m
   virtual void mul(Reg x, Multiplicand m) = 0;
 
-  // Waits for all operations, and returns their round-off since the previous call.
-  virtual RoundOff finish() = 0;
+  // Waits for all operations, and returns what the checks saw since the previous call.
+  virtual Health finish() = 0;
 
   // x <- x - y. No inner loop needs this or `equal`, so both go through the host.
   void sub(Reg x, Reg y) {

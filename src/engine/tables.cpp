@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <stdexcept>
 
 namespace lehmer {
 namespace {
@@ -29,11 +30,27 @@ kernels::Weight weight_of(const WordLayout& layout, std::uint64_t word, long dou
   return {static_cast<double>(weight), static_cast<double>(scale / weight)};
 }
 
-RootTables::RootTables(cudaStream_t stream, std::uint32_t order)
-    : fine_bits_(static_cast<std::uint32_t>(std::bit_width(order)) / 2 - 1),
-      coarse_(stream, tabulate((order >> fine_bits_) + 1,
-                               [&](std::uint32_t k) { return unit_root(k << fine_bits_, order); })),
-      fine_(stream, tabulate(1U << fine_bits_,
-                             [&](std::uint32_t k) { return unit_root_less_one(k, order); })) {}
+std::uint32_t checksum(std::span<const Word> words) {
+  std::uint32_t sum = 0;
+  std::uint32_t index = 0;
+  for (const Word word : words) sum += kernels::checksum_term(index++, word);
+  return sum;
+}
+
+const Word* ConstantTables::add_words(const std::vector<Word>& words) {
+  if (buffers_.size() == kernels::TableList::capacity) throw std::length_error("too many tables");
+  const Word* const copy = buffers_.emplace_back(stream_, words).data();
+  list_.tables[buffers_.size() - 1] = {copy, static_cast<std::uint32_t>(words.size())};
+  checksum_ += checksum(words);
+  return copy;
+}
+
+kernels::Roots make_roots(ConstantTables& tables, std::uint32_t order) {
+  const auto fine_bits = static_cast<std::uint32_t>(std::bit_width(order)) / 2 - 1;
+  const auto coarse = [&](std::uint32_t k) { return unit_root(k << fine_bits, order); };
+  const auto fine = [&](std::uint32_t k) { return unit_root_less_one(k, order); };
+  return {tables.add(tabulate((order >> fine_bits) + 1, coarse)),
+          tables.add(tabulate(1U << fine_bits, fine)), fine_bits};
+}
 
 }  // namespace lehmer

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
+#include "audit/audit.hpp"
 #include "cuda/buffer.hpp"
 #include "device/complex.cuh"
 #include "device/roots.cuh"
@@ -30,17 +32,35 @@ kernels::Complex unit_root_less_one(std::int64_t k, std::uint32_t n);
 // The weight of a word, and its inverse times `scale`.
 kernels::Weight weight_of(const WordLayout& layout, std::uint64_t word, long double scale = 1);
 
-// The memory behind a kernels::Roots.
-class RootTables {
- public:
-  RootTables(cudaStream_t stream, std::uint32_t order);
+// The host's side of kernels::checksum_term.
+std::uint32_t checksum(std::span<const Word> words);
 
-  [[nodiscard]] kernels::Roots roots() const { return {coarse_.data(), fine_.data(), fine_bits_}; }
+// The device memory of an engine's tables, and the checksum that they must keep.
+class ConstantTables {
+ public:
+  explicit ConstantTables(cudaStream_t stream) : stream_(stream) {}
+
+  // Returns the device's copy.
+  template <class Entry>
+  const Entry* add(const std::vector<Entry>& table) {
+    static_assert(sizeof(Entry) % sizeof(Word) == 0);
+    std::vector<Word> words(table.size() * sizeof(Entry) / sizeof(Word));
+    std::memcpy(words.data(), table.data(), words.size() * sizeof(Word));
+    return reinterpret_cast<const Entry*>(add_words(words));
+  }
+
+  [[nodiscard]] const kernels::TableList& list() const { return list_; }
+  [[nodiscard]] std::uint32_t expected_checksum() const { return checksum_; }
 
  private:
-  std::uint32_t fine_bits_;
-  cuda::Buffer<kernels::Complex> coarse_;
-  cuda::Buffer<kernels::Complex> fine_;
+  const Word* add_words(const std::vector<Word>& words);
+
+  cudaStream_t stream_;
+  std::vector<cuda::Buffer<Word>> buffers_;
+  kernels::TableList list_{};
+  std::uint32_t checksum_ = 0;
 };
+
+kernels::Roots make_roots(ConstantTables& tables, std::uint32_t order);
 
 }  // namespace lehmer

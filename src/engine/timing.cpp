@@ -15,8 +15,8 @@ double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort eff
   const auto run = [&](std::uint32_t count) {
     const Stopwatch stopwatch;
     engine.square(x, count, Step::lucas_lehmer(exponent / 3));
-    if (engine.finish().max > RoundOff::default_limit) {
-      throw ArithmeticError("excess round-off while timing M" + std::to_string(exponent) + " at " +
+    if (!engine.finish().is_sound()) {
+      throw ArithmeticError("a check failed while timing M" + std::to_string(exponent) + " at " +
                             length_text(engine.fft_length()));
     }
     return stopwatch.seconds();

@@ -89,7 +89,9 @@ long double WordLayout::weight(std::uint64_t word) const {
 std::vector<Word> WordLayout::to_words(const Residue& residue) const {
   if (residue.exponent() != exponent_) throw std::invalid_argument("residue of another exponent");
   const auto* const value = residue.value().get_mpz_t();
-  std::vector<Word> words(length_);
+  std::vector<Word> words;
+  words.reserve(length_ + 1);  // an engine appends a checksum
+  words.resize(length_);
   Widths widths(*this, 0);
   std::uint32_t bit = 0;
   Word carry = 0;

@@ -111,6 +111,11 @@ void catch_stop_signals() {
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM, SIGPIPE}) sigaction(signal, &action, nullptr);
 
+  // A limit on the size of files then fails a write, as a full disk does.
+  struct sigaction ignore {};
+  ignore.sa_handler = SIG_IGN;
+  sigaction(SIGXFSZ, &ignore, nullptr);
+
   // nohup ignores SIGHUP so that the run outlives its terminal.
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);

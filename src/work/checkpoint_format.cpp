@@ -49,6 +49,23 @@ void check_identity(const Json& header, Exponent exponent) {
   }
 }
 
+// A count that is left out is 0.
+ErrorCounts errors_from(const Json& counts) {
+  ErrorCounts errors;
+  for (const ErrorField& field : error_fields) {
+    if (counts.contains(field.name)) errors.*field.count = count_in(counts, field.name);
+  }
+  return errors;
+}
+
+Json to_json(const ErrorCounts& errors) {
+  Json counts = Json::object();
+  for (const ErrorField& field : error_fields) {
+    if (errors.*field.count != 0) counts[field.name] = errors.*field.count;
+  }
+  return counts;
+}
+
 LlState state_from(const Json& header, std::string_view residue, Exponent exponent) {
   if (residue.size() != Residue::byte_count(exponent)) {
     throw DamagedCheckpoint("its residue has the wrong size");
@@ -58,8 +75,7 @@ LlState state_from(const Json& header, std::string_view residue, Exponent expone
                 .iteration = count_in(header, "iteration", exponent - 2),
                 .seconds = header.at("seconds").get<double>(),
                 .min_fft_length = count_in(header, "min-fft-length"),
-                .errors = {.round_off = count_in(header.at("errors"), "round-off"),
-                           .repeatable = count_in(header.at("errors"), "repeatable")}};
+                .errors = errors_from(header.at("errors"))};
   if (state.seconds < 0) throw DamagedCheckpoint("its run time is negative");
   if (header.at("res64") != res64_text(state.res64())) {
     throw DamagedCheckpoint("its residue does not match its header");
@@ -74,15 +90,14 @@ std::size_t max_checkpoint_bytes(Exponent exponent) {
 }
 
 std::string encode_checkpoint(const LlState& state) {
-  const Json header{
-      {"test", "LL"},
-      {"exponent", state.exponent()},
-      {"iteration", state.iteration},
-      {"shift", state.shift},
-      {"res64", res64_text(state.res64())},
-      {"seconds", state.seconds},
-      {"min-fft-length", state.min_fft_length},
-      {"errors", {{"round-off", state.errors.round_off}, {"repeatable", state.errors.repeatable}}}};
+  const Json header{{"test", "LL"},
+                    {"exponent", state.exponent()},
+                    {"iteration", state.iteration},
+                    {"shift", state.shift},
+                    {"res64", res64_text(state.res64())},
+                    {"seconds", state.seconds},
+                    {"min-fft-length", state.min_fft_length},
+                    {"errors", to_json(state.errors)}};
   std::string bytes;
   bytes.reserve(max_checkpoint_bytes(state.exponent()));
   bytes.append(magic).append(std::to_string(format_version) + "\n" + header.dump() + "\n");

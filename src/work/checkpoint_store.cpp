@@ -8,29 +8,33 @@
 #include "work/checkpoint_format.hpp"
 
 namespace lehmer {
-namespace {
 
 namespace fs = std::filesystem;
 
-// Returns the new name, which no earlier casualty has.
-fs::path set_aside(const fs::path& file) {
+std::string set_aside(const fs::path& file) {
   auto target = with_suffix(file, ".bad");
-  for (int i = 2; exists(target); ++i) target = with_suffix(file, ".bad" + std::to_string(i));
-  platform::rename_synced(file, target);
-  return target;
+  std::error_code absent;
+  for (int i = 2; exists(target, absent); ++i)
+    target = with_suffix(file, ".bad" + std::to_string(i));
+  try {
+    platform::rename_synced(file, target);
+  } catch (const FileError& cause) {
+    return std::string("It stays (") + cause.what() + ")";
+  }
+  return "It is now " + target.string();
 }
-
-}  // namespace
 
 CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent)
     : exponent_(exponent),
       newest_((folder / ("M" + std::to_string(exponent) + ".ll.ckpt")).lexically_normal()),
       previous_(with_suffix(newest_, ".old")),
-      unfinished_(with_suffix(newest_, ".new")) {}
+      unfinished_(with_suffix(newest_, ".new")),
+      verified_(with_suffix(newest_, ".good")),
+      evidence_(fs::path(newest_).replace_extension(".prime")) {}
 
 std::optional<LlState> CheckpointStore::load(const Warn& warn) {
   std::vector<std::pair<fs::path, std::string>> damaged;
-  for (const fs::path& file : {unfinished_, newest_, previous_}) {
+  for (const fs::path& file : {unfinished_, newest_, previous_, verified_}) {
     if (!is_regular_file(file)) continue;
     std::optional<LlState> state;
     try {
@@ -42,10 +46,15 @@ std::optional<LlState> CheckpointStore::load(const Warn& warn) {
     } catch (const CheckpointError& cause) {
       throw CheckpointError("cannot resume from " + file.string() + ": " + cause.what());
     }
-    if (file == unfinished_) promote_unfinished();
     for (const auto& [bad_file, cause] : damaged) {
-      warn(bad_file.string() + " is damaged: " + cause + ". It is now " +
-           set_aside(bad_file).string() + ", and the checkpoint before it is used");
+      warn(bad_file.string() + " is damaged: " + cause + ". " + set_aside(bad_file) +
+           ", and the checkpoint before it is used");
+    }
+    try {
+      if (file == unfinished_) promote_unfinished(true);
+      if (file == unfinished_ || file == newest_) newest_iteration_ = state->iteration;
+    } catch (const FileError& cause) {
+      warn(cause.what());
     }
     return state;
   }
@@ -58,7 +67,7 @@ std::optional<LlState> CheckpointStore::load(const Warn& warn) {
 }
 
 std::optional<LlState> CheckpointStore::peek() const {
-  for (const fs::path& file : {unfinished_, newest_, previous_}) {
+  for (const fs::path& file : {unfinished_, newest_, previous_, verified_}) {
     try {
       return read(file);
     } catch (const Error&) {
@@ -66,6 +75,18 @@ std::optional<LlState> CheckpointStore::peek() const {
     }
   }
   return std::nullopt;
+}
+
+std::vector<LlState> CheckpointStore::all_states() const {
+  std::vector<LlState> states;
+  for (const fs::path& file : {verified_, newest_, previous_, evidence_}) {
+    try {
+      states.push_back(read(file));
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return states;
 }
 
 void CheckpointStore::save(const LlState& state) {
@@ -76,22 +97,40 @@ void CheckpointStore::save(const LlState& state) {
     if (is_regular_file(unfinished_, ignored)) fs::remove(unfinished_, ignored);
     throw;
   }
-  promote_unfinished();
+  // A state that is saved again, to count an error, must not push out the generation before it.
+  promote_unfinished(newest_iteration_ && *newest_iteration_ < state.iteration);
+  newest_iteration_ = state.iteration;
+}
+
+void CheckpointStore::save_verified(const LlState& state) const {
+  replace_own_file(verified_, encode_checkpoint(state));
+}
+
+fs::path CheckpointStore::save_evidence(const LlState& before_zero, const LlState& earlier) const {
+  if (earlier.iteration != 0 && earlier.iteration < before_zero.iteration) {
+    replace_own_file(with_suffix(evidence_, ".old"), encode_checkpoint(earlier));
+  }
+  replace_own_file(evidence_, encode_checkpoint(before_zero));
+  return evidence_;
 }
 
 // Oldest first: what a crash leaves behind is then still the newest state.
 void CheckpointStore::remove_all() {
+  newest_iteration_.reset();
   std::error_code ignored;
-  for (const fs::path& file : {previous_, newest_, unfinished_}) fs::remove(file, ignored);
+  for (const fs::path& file :
+       {with_suffix(verified_, ".new"), verified_, previous_, newest_, unfinished_}) {
+    fs::remove(file, ignored);
+  }
 }
 
 LlState CheckpointStore::read(const fs::path& file) const {
   return decode_checkpoint(read_file(file, max_checkpoint_bytes(exponent_) + 1), exponent_);
 }
 
-void CheckpointStore::promote_unfinished() {
+void CheckpointStore::promote_unfinished(bool keep_newest) {
   std::error_code absent;
-  if (exists(newest_, absent)) platform::rename_synced(newest_, previous_);
+  if (keep_newest && exists(newest_, absent)) platform::rename_synced(newest_, previous_);
   platform::rename_synced(unfinished_, newest_);
 }
 

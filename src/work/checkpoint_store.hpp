@@ -1,9 +1,11 @@
-// The checkpoint files of one test: the newest, and the generation before it.
+// The checkpoint files of one test: the newest, the generation before it, the last that passed the
+// Jacobi check, and a prime's evidence.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/errors.hpp"
 #include "work/ll_state.hpp"
@@ -23,20 +25,36 @@ class CheckpointStore {
   // The same for an onlooker, while the test may be running: it changes and reports nothing.
   [[nodiscard]] std::optional<LlState> peek() const;
 
+  // Every sound state, the evidence too. Changes and reports nothing.
+  [[nodiscard]] std::vector<LlState> all_states() const;
+
   // Writes, syncs, then renames, so that a crash at any moment leaves a sound generation.
   // Throws FileError.
   void save(const LlState& state);
 
+  // These may run beside `save`, and throw FileError. The second returns the file of `before_zero`.
+  void save_verified(const LlState& state) const;
+  [[nodiscard]] std::filesystem::path save_evidence(const LlState& before_zero,
+                                                    const LlState& earlier) const;
+
+  // Except for the evidence.
   void remove_all();
 
  private:
   [[nodiscard]] LlState read(const std::filesystem::path& file) const;
-  void promote_unfinished();
+  void promote_unfinished(bool keep_newest);
 
   Exponent exponent_;
   std::filesystem::path newest_;
   std::filesystem::path previous_;
   std::filesystem::path unfinished_;
+  std::filesystem::path verified_;
+  std::filesystem::path evidence_;
+  std::optional<std::uint32_t> newest_iteration_;  // if that file is known to be sound
 };
+
+// Renames a file to "<file>.bad", or to the first of ".bad2", ".bad3", ... that is free. Returns
+// the words for what became of it.
+std::string set_aside(const std::filesystem::path& file);
 
 }  // namespace lehmer

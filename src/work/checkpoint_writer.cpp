@@ -4,10 +4,9 @@
 
 namespace lehmer {
 
-CheckpointWriter::CheckpointWriter(CheckpointStore& store, Warn warn, AfterSave after_save)
-    : store_(store),
+CheckpointWriter::CheckpointWriter(Save save, Warn warn)
+    : save_(std::move(save)),
       warn_(std::move(warn)),
-      after_save_(std::move(after_save)),
       thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
 
 void CheckpointWriter::submit(std::shared_ptr<const LlState> state) {
@@ -30,12 +29,11 @@ void CheckpointWriter::write_until(const std::stop_token& stop) {
     lock.unlock();
     bool saved = true;
     try {
-      store_.save(*state);
+      save_(*state);
     } catch (const std::exception& error) {
       saved = false;
       warn_("iteration " + std::to_string(state->iteration) + " was not saved: " + error.what());
     }
-    if (saved && after_save_) after_save_(*state);
     lock.lock();
     writing_ = false;
     saved_ = saved;

@@ -1,4 +1,4 @@
-// Saves checkpoints on a thread of its own, so that the GPU never waits for the disk.
+// Saves checkpoints on a thread of its own, so that the GPU goes on meanwhile.
 #pragma once
 
 #include <condition_variable>
@@ -7,17 +7,17 @@
 #include <mutex>
 #include <thread>
 
-#include "work/checkpoint_store.hpp"
+#include "base/errors.hpp"
+#include "work/ll_state.hpp"
 
 namespace lehmer {
 
 class CheckpointWriter {
  public:
-  using AfterSave = std::function<void(const LlState&)>;
+  using Save = std::function<void(const LlState&)>;
 
-  // A failed save is passed to `warn`, and the older files stay. A state that is on the disk is
-  // passed to `after_save`, which must not throw. Both are called on the writer's thread.
-  CheckpointWriter(CheckpointStore& store, Warn warn, AfterSave after_save = {});
+  // What `save` throws is passed to `warn`. Both are called on the writer's thread.
+  CheckpointWriter(Save save, Warn warn);
 
   // Returns at once. If the disk lags, a state that is still waiting gives way to this one.
   void submit(std::shared_ptr<const LlState> state);
@@ -28,9 +28,8 @@ class CheckpointWriter {
  private:
   void write_until(const std::stop_token& stop);
 
-  CheckpointStore& store_;
+  Save save_;
   Warn warn_;
-  AfterSave after_save_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::shared_ptr<const LlState> waiting_;

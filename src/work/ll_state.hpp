@@ -4,15 +4,9 @@
 #include <cstdint>
 
 #include "math/residue.hpp"
+#include "work/error_counts.hpp"
 
 namespace lehmer {
-
-struct ErrorCounts {
-  std::uint32_t round_off = 0;
-  std::uint32_t repeatable = 0;  // those that a second try met again
-
-  bool operator==(const ErrorCounts&) const = default;
-};
 
 struct LlState {
   // s_0, shifted by `shift` < p bits. Two runs with different shifts give the FFT different data,
@@ -37,7 +31,7 @@ struct LlState {
   std::uint32_t shift = 0;
   std::uint32_t iteration = 0;
   double seconds = 0;                // spent so far, by all runs
-  std::uint32_t min_fft_length = 0;  // raised when round-off rules a length out
+  std::uint32_t min_fft_length = 0;  // raised when errors rule a length out
   ErrorCounts errors{};
 };
 

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "platform/platform.hpp"
+#include "work/checkpoint_store.hpp"
 #include "work/peer_formats.hpp"
 
 namespace lehmer {
@@ -19,24 +20,45 @@ PeerFiles::PeerFiles(fs::path folder, Exponent exponent)
 
 PeerFiles::Search PeerFiles::search() const {
   Search found;
-  const auto consider_first_sound = [&](const std::vector<fs::path>& files, auto decode) {
+  found.faults = visit_files(1, [&](const fs::path& file, LlState state) {
+    if (found.state && state.iteration <= found.state->iteration) return;
+    found.state = std::move(state);
+    found.file = file;
+  });
+  return found;
+}
+
+std::vector<LlState> PeerFiles::all_states() const {
+  constexpr std::size_t most = 4;  // they are held in memory
+  std::vector<LlState> states;
+  visit_files(most, [&](const fs::path&, LlState state) { states.push_back(std::move(state)); });
+  return states;
+}
+
+void PeerFiles::set_aside_from(std::uint32_t iteration, const Warn& warn) const {
+  visit_files(SIZE_MAX, [&](const fs::path& file, const LlState& state) {
+    if (state.iteration < iteration) return;
+    warn(fmt::format("{} holds a wrong residue. {}", file.string(), set_aside(file)));
+  });
+}
+
+std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& visit) const {
+  std::vector<std::string> faults;
+  const auto visit_program = [&](const std::vector<fs::path>& files, auto decode) {
+    std::size_t visited = 0;
     for (const fs::path& file : files) {
-      if (std::error_code absent; !is_regular_file(file, absent)) continue;
+      if (std::error_code absent; visited == most || !is_regular_file(file, absent)) continue;
       try {
-        LlState state = decode(read_file(file, max_checkpoint_bytes(exponent_)), exponent_);
-        if (!found.state || state.iteration > found.state->iteration) {
-          found.state = std::move(state);
-          found.file = file;
-        }
-        return;
+        visit(file, decode(read_file(file, max_checkpoint_bytes(exponent_)), exponent_));
+        ++visited;
       } catch (const Error& cause) {
-        found.faults.push_back(file.string() + ": " + cause.what());
+        faults.push_back(file.string() + ": " + cause.what());
       }
     }
   };
-  consider_first_sound({named("c"), named("t")}, decode_cudalucas);
-  consider_first_sound(ll_files({named("ll-"), folder_}), decode_prpll);
-  return found;
+  visit_program({named("c"), named("t")}, decode_cudalucas);
+  visit_program(ll_files({named("ll-"), folder_}), decode_prpll);
+  return faults;
 }
 
 void PeerFiles::write_cudalucas(const LlState& state, std::uint32_t fft_length) const {

@@ -32,9 +32,11 @@ std::string verdict_text(const LlState& finished) {
 }
 
 std::string error_code(const ErrorCounts& errors) {
-  constexpr std::uint32_t six_bits = 63;
-  return fmt::format("{:08X}", std::min(errors.round_off, six_bits) << 8 |
-                                   std::min(errors.repeatable, six_bits) << 24);
+  std::uint32_t code = 0;
+  for (const ErrorField& field : error_fields) {
+    code |= std::min(errors.*field.count, (1U << field.bits) - 1) << field.first_bit;
+  }
+  return fmt::format("{:08X}", code);
 }
 
 std::string result_json(const LlState& finished, std::uint32_t fft_length, std::time_t when,

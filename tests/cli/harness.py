@@ -90,6 +90,20 @@ class CliTest(unittest.TestCase):
                 return event
         self.fail(f"it ended without a {kind} event: {process.stderr.read()}")
 
+    def next_warning(self, process, part):
+        while part not in (message := self.next_event(process, "warning")["message"]):
+            pass
+        return message
+
+    def run_until_stuck(self, *arguments):
+        """Stops it once it cannot record a result, and returns standard error."""
+        process = self.start("--json", *arguments)
+        self.next_warning(process, "Trying again until")
+        process.terminate()
+        _, err = process.communicate()
+        self.assertEqual(process.returncode, 1, err)
+        return err
+
     def files(self):
         return sorted(path.name for path in self.folder.iterdir())
 

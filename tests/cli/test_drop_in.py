@@ -48,7 +48,8 @@ class DropIn(CliTest):
         self.assertEqual([line for line in out.splitlines() if "effect" in line],
                          ["No effect on the gmp engine: ErrorIterations, BigCarry, RoundoffTest, "
                           "Threads."])
-        self.assertEqual((err, [name for name in self.files() if "216" in name]), ("", []))
+        self.assertEqual((err, [name for name in self.files() if "216" in name]),
+                         ("", ["M216091.ll.prime", "M216091.ll.prime.old"]))
 
     def test_prplls_save_file(self):
         p, name = 900001, "900001-000100000.ll"

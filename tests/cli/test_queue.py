@@ -34,7 +34,8 @@ class Queue(CliTest):
         self.assertEqual(self.read("worktodo.txt"), kept)
         self.assertEqual(len(err.splitlines()), 2, err)
         self.assertIn("worktodo.txt, line 5: the exponent 15 is not prime", err)
-        self.assertEqual(self.files(), ["lehmer.lock", "lehmer.log", "results.txt", "worktodo.txt"])
+        self.assertEqual(self.files(), ["M521.ll.prime", "M607.ll.prime", "lehmer.lock", "lehmer.log",
+                                        "results.txt", "worktodo.txt"])
 
     def test_no_work_is_no_error(self):
         self.assertIn("There is no worktodo.txt", self.run_program()[0])
@@ -55,7 +56,7 @@ class Queue(CliTest):
         for line in "Test=2207\n", f"Test={AID},2213\n":
             self.write("worktodo.txt", line)
             (self.folder / "worktodo.txt.new").mkdir()  # so that the line cannot be removed
-            self.run_program(code=1)
+            self.run_until_stuck()
             before = self.read("results.txt")
             (self.folder / "worktodo.txt.new").rmdir()
             out, _ = self.run_program()
@@ -69,7 +70,7 @@ class Queue(CliTest):
         for p, first in (2207, AID), (2213, "N/A"):
             self.write("worktodo.txt", f"Test={first},{p}\n")
             (self.folder / "worktodo.txt.new").mkdir()
-            self.run_program(code=1)
+            self.run_until_stuck()
             (self.folder / "worktodo.txt.new").rmdir()
             self.write("worktodo.txt", f"Test={'B' * 32},{p}\n")
             self.assertIn(f"Testing M{p}", self.run_program()[0])
@@ -111,10 +112,10 @@ class Queue(CliTest):
     def test_the_line_stays_until_the_result_is_written(self):
         self.write("worktodo.txt", "Test=2203\n")
         (self.folder / "results.txt").mkdir()
-        self.assertIn('"status":"P"', self.run_program(code=1)[1])
+        self.assertIn('"status":"P"', self.run_until_stuck())
         self.assertEqual(self.read("worktodo.txt"), b"Test=2203\n")
         (self.folder / "results.txt").rmdir()
-        self.assertIn("Resuming M2203 at iteration 2201", self.run_program()[0])
+        self.assertIn("Resuming M2203 at iteration 2200", self.run_program()[0])
         self.assertEqual(self.exponents_done(), [2203])
 
     def test_waiting(self):
@@ -130,7 +131,7 @@ class Queue(CliTest):
         self.write("worktodo.txt", "Test=521\n")
         self.write("worktodo.txt.lck", "")
         process = self.start()
-        self.wait_until(lambda: "lehmer.log" in self.files())
+        self.wait_until(lambda: "lehmer.lock" in self.files())
         process.terminate()
         self.assertIn("waiting for worktodo.txt.lck", process.communicate()[0])
         self.assertEqual((process.returncode, self.exponents_done()), (0, []))
@@ -177,7 +178,8 @@ class Queue(CliTest):
         log = self.read("lehmer.log").decode()
         self.assertEqual((log.count("Testing M"), log.count("Resuming M44497")), (50, 1))
         self.assertEqual(self.read("worktodo.txt"), b"")
-        self.assertEqual(self.files(), ["lehmer.lock", "lehmer.log", "results.txt", "worktodo.txt"])
+        self.assertEqual([name for name in self.files() if ".prime" not in name],
+                         ["lehmer.lock", "lehmer.log", "results.txt", "worktodo.txt"])
 
     @contextlib.contextmanager
     def locked(self, name):
@@ -222,14 +224,14 @@ class Queue(CliTest):
         self.write("worktodo.txt", "".join(f"Test={i:032X},136279841,77,1\n" for i in range(100_000)))
         self.assertIn("100000 to do", self.run_program("--status")[0].splitlines()[-1])
 
-    def start_slurm_task(self):
+    def start_slurm_task(self, program="lehmer", flags="--json --engine gmp"):
         tools = Path(self.scratch())
-        (tools / "lehmer").symlink_to(BUILD / "lehmer")
+        (tools / "lehmer").symlink_to(BUILD / program)
         (tools / "scontrol").write_text('#!/bin/sh\necho "$@" >> scontrol.log\n')
         (tools / "scontrol").chmod(0o755)
         self.environment = {**self.environment, "PATH": f"{tools}:{os.environ['PATH']}",
                             "SLURM_ARRAY_JOB_ID": "42", "SLURM_ARRAY_TASK_ID": "7",
-                            "LEHMER_FLAGS": "--json --engine gmp"}
+                            "LEHMER_FLAGS": flags}
         return self.start(Path(__file__).resolve().parents[2] / "deploy/lehmer.sbatch",
                           program=shutil.which("bash"))
 
@@ -243,6 +245,12 @@ class Queue(CliTest):
             self.assertEqual(task.wait(), code)
         self.write("worktodo.txt", "Test=521\n")
         self.assertEqual(self.start_slurm_task().wait(), 0)
+        self.assertEqual(self.read("scontrol.log"), b"requeue 42_7\n")
+
+    def test_the_slurm_script_requeues_after_a_lost_card(self):
+        self.write("worktodo.txt", "Test=2207\n")
+        self.environment = {"EMULATE_GPU_FAULT": "lost:40"}
+        self.start_slurm_task("lehmer_emulated", "--engine cufft -f 128").wait()
         self.assertEqual(self.read("scontrol.log"), b"requeue 42_7\n")
 
 

@@ -21,7 +21,7 @@ class Runs(CliTest):
         self.run_program(9973, "--iters", 600, "--shift", 1234)
         out, _ = self.run_program(9973, "--iters", 1000, "-c", 700)
         self.assertIn("iteration 1000, res64 c9c22c4af47a4700", out)
-        self.assertEqual(self.files(),
+        self.assertEqual([name for name in self.files() if not name.endswith(".good")],
                          ["M9973.ll.ckpt", "M9973.ll.ckpt.old", "lehmer.lock", "lehmer.log"])
         self.assertIn("c9c22c4af47a4700", self.run_program(9973, "--iters", 1000)[0])
         self.assertIn("past --iters 999", self.run_program(9973, "--iters", 999, code=2)[1])
@@ -49,7 +49,7 @@ class Runs(CliTest):
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             process = self.start("--json", "--engine", "gmp", "-x", 20, 756839)
             self.assertEqual(json.loads(process.stdout.readline())["iteration"], reached)
-            process.stdout.readline()
+            self.next_event(process, "progress")
             process.send_signal(number)
             stop = json.loads(process.stdout.readlines()[-1])
             self.assertEqual((process.wait(), stop["event"]), (0, "stop"))
@@ -78,21 +78,21 @@ class Runs(CliTest):
         self.assertIn("res64", (self.folder / "lehmer.log").read_text())
 
     def test_damaged_checkpoints(self):
-        for iteration in 600, 1000:  # in one quick run, a save may give way to the next
+        for iteration in 600, 1000:
             self.run_program(2203, "--iters", iteration)
         (self.folder / "M2203.ll.ckpt").write_text("")
         out, err = self.run_program(2203, "--iters", 1000)
         self.assertIn("at iteration 600", out)
         self.assertIn("is damaged", err)
-        for name in "M2203.ll.ckpt", "M2203.ll.ckpt.old":
+        for name in "M2203.ll.ckpt", "M2203.ll.ckpt.old", "M2203.ll.ckpt.good":
             (self.folder / name).write_text("junk")
         self.assertIn("Nothing was deleted", self.run_program(2203, code=5)[1])
 
     def test_a_result_that_cannot_be_written_is_not_lost(self):
         (self.folder / "results.txt").mkdir()
-        self.assertIn('"status":"P"', self.run_program(2203, code=1)[1])
+        self.assertIn('"status":"P"', self.run_until_stuck(2203))
         (self.folder / "results.txt").rmdir()
-        self.assertIn("Resuming M2203 at iteration 2201", self.run_program(2203)[0])
+        self.assertIn("Resuming M2203 at iteration 2200", self.run_program(2203)[0])
         self.assertEqual(len(self.results()), 1)
 
     def test_the_self_test_on_the_cpu(self):

@@ -1,9 +1,12 @@
 // The host's side of the emulator: one device, its memory, streams and graphs.
 #include <cuda_runtime.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -23,10 +26,27 @@ constexpr std::align_val_t device_alignment{256};
 constexpr unsigned max_block_threads = 1024;
 constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
 
+std::atomic<bool> is_lost = false;
+
+// EMULATE_GPU_FAULT=<kind>:<n> spoils the n-th wait for the device. A "glitch" fails that wait,
+// "lost" fails allocations from there on too, and "hang" never returns.
+cudaError_t outcome_of_wait() {
+  static std::atomic<long> waits = 0;
+  const char* const setting = std::getenv("EMULATE_GPU_FAULT");
+  if (setting == nullptr) return cudaSuccess;
+  const std::string_view kind = setting;
+  const long overdue = ++waits - std::stol(setting + kind.find(':') + 1);
+  if (overdue != 0) return cudaSuccess;
+  is_lost = kind.starts_with("lost");
+  while (kind.starts_with("hang")) std::this_thread::sleep_for(std::chrono::hours(1));
+  return cudaErrorInvalidValue;
+}
+
 }  // namespace
 
 void emulator::enqueue(cudaStream_t stream, std::function<void()> work) {
   if (stream->capture) return stream->capture->nodes.push_back(std::move(work));
+  clock.tick();
   work();
 }
 
@@ -68,6 +88,7 @@ cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaE
 cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) { return cudaSuccess; }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
+  if (is_lost) return cudaErrorInvalidValue;
   *memory = std::memset(::operator new(bytes, device_alignment), 0xFF, bytes);  // NaNs
   return cudaSuccess;
 }
@@ -105,7 +126,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return stream->capture ? cudaErrorInvalidValue : cudaSuccess;
+  return stream->capture ? cudaErrorInvalidValue : outcome_of_wait();
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {

@@ -46,7 +46,7 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
     const auto run = [&](Engine& engine) {
       const Reg x = loaded(engine, start);
       engine.square(x, count, Step::lucas_lehmer(start.exponent() / 3));
-      EXPECT_LE(engine.finish().max, RoundOff::default_limit);
+      EXPECT_TRUE(is_sound(engine.finish()));
       return engine.store(x);
     };
     EXPECT_EQ(run(*make(start.exponent(), fft_length)), run(*make_gmp_engine(start.exponent())));

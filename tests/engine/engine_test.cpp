@@ -18,7 +18,7 @@ class EveryEngine : public EngineFixture {
 
   void TearDown() override {
     if (engine) {
-      EXPECT_LE(engine->finish().max, RoundOff::default_limit);
+      EXPECT_TRUE(is_sound(engine->finish()));
     }
   }
 

@@ -11,8 +11,8 @@ class FloatingPoint : public EngineFixture {
   static float round_off_with(Exponent exponent, std::uint32_t fft_length) {
     const auto engine = make(exponent, fft_length);
     engine->square(loaded(*engine, Residue::random(exponent, 1)), 2, Step::plain());
-    const float round_off = engine->finish().max;
-    EXPECT_EQ(engine->finish().max, 0) << "finish starts a new record";
+    const float round_off = engine->finish().round_off;
+    EXPECT_EQ(engine->finish().round_off, 0) << "finish starts a new record";
     return round_off;
   }
 };
@@ -21,7 +21,7 @@ TEST_P(FloatingPoint, RoundOffGrowsWithTheWordsUntilTheyAreTooLarge) {
   const auto [length, limit] = length_from(1024);
   const float at_limit = round_off_with(limit, length);
   EXPECT_GT(at_limit, 0.02F);
-  EXPECT_LT(at_limit, RoundOff::default_limit);
+  EXPECT_LT(at_limit, Health::round_off_limit);
   EXPECT_LT(round_off_with(prime_at_most(limit - 2 * length), length), at_limit / 8);
   EXPECT_GT(round_off_with(prime_at_most(limit + 2 * length), length), 0.49F);
   EXPECT_TRUE(std::isinf(round_off_with(prime_at_most(29 * length), length)));

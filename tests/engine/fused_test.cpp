@@ -23,7 +23,7 @@ class Fused : public EngineFixture {
       engine.prepare(m, x);
       engine.square(x, 2, Step::lucas_lehmer(p / 5));
       engine.mul(x, m);
-      EXPECT_LT(engine.finish().max, 0.25F);
+      EXPECT_TRUE(engine.finish().is_sound(0.25F));
       return engine.store(x);
     };
     EXPECT_EQ(run(*make_gpu_engine(list_gpus().front(), plan, p)), run(*make_gmp_engine(p)));
@@ -62,7 +62,7 @@ TEST_P(Fused, NarrowWordsStaySmall) {
   const Exponent p = prime_at_most(least_fused_exponent(length) + 50);
   const auto engine = make(p, length);
   engine->square(loaded(*engine, Residue::random(p, 1)), 500, Step::plain());
-  EXPECT_LT(engine->finish().max, 1e-6F);
+  EXPECT_LT(engine->finish().round_off, 1e-6F);
 }
 
 // Equal words add up where random ones cancel. The sums here stay below 2^51.
@@ -73,9 +73,9 @@ TEST_P(Fused, ACarryThatIsTooLargeIsAnError) {
     const auto engine = make(layout.exponent(), length);
     const Residue value = layout.to_residue(std::vector<Word>(length, word));
     engine->square(loaded(*engine, value), 1, Step::plain());
-    return engine->finish().max;
+    return engine->finish().round_off;
   };
-  EXPECT_LT(round_off_of(1 << 14), RoundOff::default_limit);
+  EXPECT_LT(round_off_of(1 << 14), Health::round_off_limit);
   EXPECT_TRUE(std::isinf(round_off_of((1 << 16) - 1)));
 }
 

@@ -43,7 +43,7 @@ class LargeFused : public EngineFixture {
       const auto engine = make_gpu_engine(gpu, kind, p, fft_length);
       const Reg x = loaded(*engine, start);
       engine->square(x, 1000, Step::lucas_lehmer(p / 3));
-      EXPECT_LE(engine->finish().max, RoundOff::default_limit) << engine->name();
+      EXPECT_TRUE(is_sound(engine->finish())) << engine->name();
       return engine->store(x);
     };
     // On one card at once, so that the blocks of one engine wait among those of another.

@@ -63,9 +63,10 @@ TEST(RealProduct, GivesTheSpectrumOfTheCyclicConvolution) {
 TEST(Roots, AreGoodToTheLastBit) {
   const auto stream = cuda::make_stream();
   for (const std::uint32_t n : {16U, 560U, 746'496U}) {
-    const RootTables tables(stream.get(), n);
+    ConstantTables tables(stream.get());
+    const Roots roots = make_roots(tables, n);
     for (std::uint32_t k = 0; k <= n; k += 1 + n / 5000) {
-      ASSERT_LT(distance(tables.roots()(k), exact_root(k, n)), 0x1p-52) << k << " of " << n;
+      ASSERT_LT(distance(roots(k), exact_root(k, n)), 0x1p-52) << k << " of " << n;
     }
   }
 }
@@ -137,10 +138,12 @@ TEST(Subtrahend, FindsTheShiftedTwo) {
     const Exponent p = layout.exponent();
     for (std::uint32_t i = 0; i < 521; ++i) {
       const auto shift = static_cast<std::uint32_t>(std::uint64_t{p - 1} * i / 520);
-      Subtrahend two{.shift = shift, .unit = 1};
-      two.advance({p, layout.length()});
-      ASSERT_EQ(two.shift, shift_after(p, shift, 1));
-      const auto bit = (two.shift + 1) % p;
+      ShiftedTwo shifted;
+      shifted.restart(shift, 1);
+      shifted.advance({p, layout.length()});
+      ASSERT_TRUE(shifted.is_intact());
+      const Subtrahend two = shifted.subtrahend();
+      const auto bit = (shift_after(p, shift, 1) + 1) % p;
       ASSERT_LT(bit, layout.first_bit(two.word + 1));
       ASSERT_EQ(two.amount, 1 << (bit - layout.first_bit(two.word)));
     }

@@ -1,46 +1,47 @@
 // The CPU engine, posing as a transform of some length and failing where a test tells it to.
 #pragma once
 
+#include <array>
 #include <functional>
-#include <memory>
 #include <utility>
 
 #include "engine/gmp/gmp_engine.hpp"
+#include "support/wrapped_engine.hpp"
 
 namespace lehmer {
 
-class FaultyEngine final : public Engine {
+class FaultyEngine final : public WrappedEngine {
  public:
-  // Given a batch's size, the round-off to show for it. Above the limit, the result is spoilt too.
-  using Fault = std::function<float(std::uint32_t count)>;
+  // Gets the residue after each step, with its iteration. It may change that, or throw.
+  using Fault = std::function<Health(std::uint32_t iteration, Residue& residue)>;
 
   FaultyEngine(Exponent exponent, std::uint32_t fft_length, Fault fault)
-      : exact_(make_gmp_engine(exponent)), fft_length_(fft_length), fault_(std::move(fault)) {}
+      : WrappedEngine(make_gmp_engine(exponent)),
+        fft_length_(fft_length),
+        fault_(std::move(fault)) {}
 
-  [[nodiscard]] std::string_view name() const override { return "faulty"; }
   [[nodiscard]] std::uint32_t fft_length() const override { return fft_length_; }
-  Reg new_reg() override { return exact_->new_reg(); }
-  Multiplicand new_multiplicand() override { return exact_->new_multiplicand(); }
-  void load(Reg x, const Residue& value) override { exact_->load(x, value); }
-  Residue store(Reg x) override { return exact_->store(x); }
-  std::uint64_t res64(Reg x, std::uint32_t shift) override { return exact_->res64(x, shift); }
-  void copy(Reg x, Reg y) override { exact_->copy(x, y); }
-  void prepare(Multiplicand m, Reg y) override { exact_->prepare(m, y); }
-  void mul(Reg x, Multiplicand m) override { exact_->mul(x, m); }
+
+  void start_at(std::uint32_t iteration) { iterations_.fill(iteration); }
 
   void square(Reg x, std::uint32_t count, Step step) override {
-    exact_->square(x, count, step);
-    round_off_ = {fault_(count)};
-    if (!(round_off_.max <= RoundOff::default_limit)) exact_->square(x, 1, Step::plain());
+    for (std::uint32_t shift = step.lucas_lehmer_shift.value_or(0); count-- > 0;) {
+      WrappedEngine::square(x, 1, Step::lucas_lehmer(shift));
+      Residue residue = store(x);
+      shift = shift_after(residue.exponent(), shift, 1);
+      const Health health = fault_(++iterations_.at(static_cast<std::size_t>(x)), residue);
+      if (health_.is_sound()) health_ = health;
+      load(x, residue);
+    }
   }
 
-  RoundOff finish() override { return std::exchange(round_off_, {}); }
+  Health finish() override { return std::exchange(health_, {}); }
 
  private:
-  std::unique_ptr<Engine> exact_;
   std::uint32_t fft_length_;
   Fault fault_;
-  RoundOff round_off_;
+  Health health_;
+  std::array<std::uint32_t, 2> iterations_{};  // of each register
 };
 
 }  // namespace lehmer

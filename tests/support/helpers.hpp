@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "engine/gpu.hpp"
 #include "math/residue.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace lehmer {
 
@@ -45,6 +46,12 @@ inline testing::AssertionResult contains(const std::string& text, const std::str
   return testing::AssertionFailure() << "'" << part << "' is not in '" << text << "'";
 }
 
+inline testing::AssertionResult is_sound(const Health& health) {
+  if (health.is_sound()) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << "round-off " << health.round_off << ", damage to '" << health.damage << "'";
+}
+
 // Empty if there is a GPU.
 inline std::string why_no_gpu() {
   try {
@@ -54,23 +61,5 @@ inline std::string why_no_gpu() {
     return std::string("needs a GPU: ") + cause.what();
   }
 }
-
-class ScratchFolder {
- public:
-  ScratchFolder() { create_directory(path_); }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_ = std::filesystem::temp_directory_path() /
-                                ("lehmer-test-" + std::to_string(std::random_device{}()));
-};
 
 }  // namespace lehmer

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "support/helpers.hpp"
 #include "work/checkpoint_format.hpp"
+#include "work/checkpoint_store.hpp"
 #include "work/checkpoint_writer.hpp"
 
 namespace lehmer {
@@ -77,6 +78,7 @@ class Checkpoints : public testing::Test {
   const std::filesystem::path newest = folder / "M521.ll.ckpt";
   const std::filesystem::path previous = folder / "M521.ll.ckpt.old";
   const std::filesystem::path unfinished = folder / "M521.ll.ckpt.new";
+  CheckpointWriter::Save save = [this](const LlState& state) { store.save(state); };
   std::string warnings;
   Warn warn = [this](const std::string& text) { warnings += text; };
 };
@@ -96,6 +98,31 @@ TEST_F(Checkpoints, ADamagedOneIsSetAside) {
   EXPECT_EQ(file_size(folder / "M521.ll.ckpt.bad2"), 150U);
   store.save(state_at(30));
   EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), p), state_at(10));
+}
+
+TEST_F(Checkpoints, CountingAnErrorKeepsTheGenerationBefore) {
+  LlState again = state_at(20);
+  ++again.errors.device;
+  store.save(again);
+  EXPECT_EQ(load(), again);
+  EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), p), state_at(10));
+}
+
+TEST_F(Checkpoints, TheVerifiedOneIsTheLastResort) {
+  store.save_verified(state_at(5));
+  EXPECT_EQ(store.all_states().size(), 3U);
+  resize_file(newest, 0);
+  resize_file(previous, 30);
+  EXPECT_EQ(load(), state_at(5));
+}
+
+TEST_F(Checkpoints, TheEvidenceOutlivesTheTestAndStartsNoOther) {
+  const auto file = store.save_evidence(state_at(518), state_at(20));
+  store.save_verified(state_at(5));
+  store.remove_all();
+  EXPECT_EQ(load(), std::nullopt);
+  EXPECT_EQ(decode_checkpoint(read_file(file, 1000), p), state_at(518));
+  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), p), state_at(20));
 }
 
 TEST_F(Checkpoints, WithNoneSoundNothingIsTouched) {
@@ -126,7 +153,7 @@ TEST_F(Checkpoints, ACrashInTheMiddleOfASaveLosesNothing) {
 
 TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
   {
-    CheckpointWriter writer(store, warn);
+    CheckpointWriter writer(save, warn);
     for (std::uint32_t k = 30; k <= 60; ++k) writer.submit(std::make_shared<LlState>(state_at(k)));
     EXPECT_TRUE(writer.flush());
     EXPECT_EQ(load(), state_at(60));
@@ -137,7 +164,7 @@ TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
 
 TEST_F(Checkpoints, AFailedSaveKeepsTheOlderOnes) {
   create_directory(unfinished);
-  CheckpointWriter writer(store, warn);
+  CheckpointWriter writer(save, warn);
   writer.submit(std::make_shared<LlState>(state_at(30)));
   EXPECT_FALSE(writer.flush());
   EXPECT_TRUE(contains(warnings, "iteration 30 was not saved"));

@@ -1,69 +1,21 @@
-#include "drivers/lucas_lehmer.hpp"
-
-#include <cmath>
-#include <vector>
-
+// The driver when nothing goes wrong.
 #include "drivers/batch_sizer.hpp"
-#include "support/faulty_engine.hpp"
-#include "support/helpers.hpp"
+#include "support/driver_fixture.hpp"
 
 namespace lehmer {
 namespace {
 
-constexpr Exponent p = 523;
-using Numbers = std::vector<std::uint32_t>;
-
-// Checks that nothing wrong is ever reported or saved.
-class Driver : public testing::Test, public LlHost {
- protected:
-  std::shared_ptr<const LlState> run(LlState state = LlState::start(p, 99)) {
-    return run_lucas_lehmer(std::move(state), settings, *this);
-  }
-
-  std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) override {
-    lengths.push_back(std::max(min_fft_length, 3200U));
-    return std::make_unique<FaultyEngine>(p, lengths.back(), [this](std::uint32_t count) {
-      const bool hit = position < fault_iteration && fault_iteration <= position + count;
-      return hit && faults_left-- > 0 ? fault_round_off : 0.25F;
-    });
-  }
-  bool stop_requested() override { return position >= stop_at; }
-  void save(std::shared_ptr<const LlState> state) override {
-    EXPECT_EQ(state->residue, plain_lucas_lehmer(p, state->iteration).shifted(state->shift));
-    saves.push_back(state->iteration);
-    last_saved = std::move(state);
-  }
-  void on_start(const LlState& state, const Engine& /*engine*/) override {
-    position = state.iteration;
-  }
-  void on_batch(std::uint32_t iteration, double /*seconds*/) override { position = iteration; }
-  void on_report(const LlReport& report) override {
-    EXPECT_EQ(report.res64, plain_lucas_lehmer(p, report.iteration).res64());
-    EXPECT_EQ(report.round_off.max, 0.25F);
-    reports.push_back(report.iteration);
-  }
-  void on_rollback(const LlRollback& rollback) override {
-    rollbacks.push_back(rollback.back_to_iteration);
-  }
-
-  LlSettings settings{.report_interval = 150, .checkpoint_interval = 200};
-  std::uint32_t stop_at = p;
-  std::uint32_t fault_iteration = 250;
-  int faults_left = 0;
-  float fault_round_off = 0.45F;
-
-  std::uint32_t position = 0;
-  Numbers lengths, saves, reports, rollbacks;
-  std::shared_ptr<const LlState> last_saved;
-};
-
 TEST_F(Driver, ReportsAndSavesAtItsIntervals) {
-  const auto state = run();
-  EXPECT_TRUE(state->finished());
+  const auto [state, is_result] = run();
+  EXPECT_TRUE(is_result);
   EXPECT_EQ(state->shift, shift_after(p, 99, p - 2));
-  EXPECT_EQ(reports, (Numbers{150, 300, 450}));
   EXPECT_EQ(saves, (Numbers{200, 400, 521}));
+  EXPECT_EQ(wrong_saves, 0);
   EXPECT_EQ(state->errors, ErrorCounts{});
+  ASSERT_EQ(reports.size(), 3U);
+  EXPECT_EQ(reports[2].iteration, 450U);
+  EXPECT_EQ(reports[2].res64, plain_lucas_lehmer(p, 450).res64());
+  EXPECT_EQ(reports[2].round_off, 0.25F);
 }
 
 TEST_F(Driver, SavesByTheClockToo) {
@@ -74,48 +26,40 @@ TEST_F(Driver, SavesByTheClockToo) {
 
 TEST_F(Driver, StopsAtAnIterationAndGoesOnFromThere) {
   settings.stop_iteration = 333;
-  const auto half = run();
+  const auto [half, is_result] = run();
+  EXPECT_FALSE(is_result);
   EXPECT_EQ(half->iteration, 333U);
   settings.stop_iteration = 100'000;
-  EXPECT_GT(run(*half)->seconds, half->seconds);
+  EXPECT_GT(run(*half).state->seconds, half->seconds);
   EXPECT_EQ(saves, (Numbers{200, 333, 400, 521}));
+  EXPECT_EQ(verified, (Numbers{333, 521})) << "on resume and at the end";
 }
 
 TEST_F(Driver, SavesWhenAskedToStop) {
   stop_at = 150;
-  EXPECT_EQ(run()->iteration, 150U);
+  EXPECT_EQ(run().state->iteration, 150U);
   EXPECT_EQ(saves, Numbers{150});
 }
 
-TEST_F(Driver, TriesAgainAfterOneError) {
-  faults_left = 1;
-  fault_round_off = NAN;
-  EXPECT_EQ(run()->errors, (ErrorCounts{.round_off = 1, .repeatable = 0}));
-  EXPECT_EQ(rollbacks, Numbers{200});
-  EXPECT_EQ(lengths, (Numbers{3200, 3200}));
+TEST_F(Driver, ChecksJacobiAtIntervals) {
+  settings.seconds_between_jacobi = 0;
+  run();
+  EXPECT_EQ(verified.front(), 200U);
+  EXPECT_EQ(verified.back(), 521U);
 }
 
-TEST_F(Driver, MovesToALongerFftIfTheErrorRepeats) {
-  faults_left = 2;
-  const auto state = run();
-  EXPECT_TRUE(state->finished());
-  EXPECT_EQ(lengths, (Numbers{3200, 3200, 3300}));
-  EXPECT_EQ(state->min_fft_length, 3300U);
-  EXPECT_EQ(state->errors, (ErrorCounts{.round_off = 2, .repeatable = 1}));
+TEST_F(Driver, KeepsTheEvidenceOfAPrimeAlone) {
+  run();
+  EXPECT_EQ(evidence, Numbers{});
+  p = 521;
+  EXPECT_TRUE(run().state->proves_prime());
+  EXPECT_EQ(evidence, (Numbers{400, 518}));
 }
 
-TEST_F(Driver, ChecksTheLastIterationToo) {
-  fault_iteration = p - 2;
-  faults_left = 1;
-  EXPECT_TRUE(run()->finished());
-  EXPECT_EQ(rollbacks, Numbers{400});
-}
-
-TEST_F(Driver, GivesUpWhenLongerFftsFailToo) {
-  faults_left = 100;
-  EXPECT_THROW(run(), ArithmeticError);
-  EXPECT_EQ(lengths, (Numbers{3200, 3200, 3300, 3403}));
-  EXPECT_EQ(last_saved->iteration, 200U);
+TEST_F(Driver, ParanoidGivesTheSameStates) {
+  settings.paranoid = true;
+  EXPECT_EQ(run().state->residue, true_state(p, p - 2).residue);
+  EXPECT_EQ(rollbacks, Numbers{});
 }
 
 TEST(BatchSizes, SettleOnTheTargetTime) {

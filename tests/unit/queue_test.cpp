@@ -156,7 +156,7 @@ class Workers : public Queue {
 
   Worker worker(const std::function<void(Exponent)>& test) {
     return {"a worker", [] {},
-            [this, test](const Job& job) {
+            [this, test](const Job& job, const std::function<void()>& /*free_gpu*/) {
               test(job.assignment.exponent);
               finish(job);
             }};
@@ -183,6 +183,21 @@ TEST_F(Workers, AnotherTakesOverFromOneThatFailsLate) {
   });
   EXPECT_THROW(run({sound, faulty}), ArithmeticError);
   EXPECT_EQ(text(), "");
+}
+
+TEST_F(Workers, AJobThatFailsAfterFreeingTheGpuIsNotTakenAgain) {
+  std::promise<void> rest_is_done;
+  Worker one = worker([&](Exponent p) {
+    if (p == 607) rest_is_done.set_value();
+  });
+  one.run = [&, usual = one.run](const Job& job, const std::function<void()>& free_gpu) {
+    if (job.assignment.exponent != 521) return usual(job, free_gpu);
+    free_gpu();
+    rest_is_done.get_future().wait();
+    throw ArithmeticError("Jacobi");
+  };
+  EXPECT_THROW(run({one}), ArithmeticError);
+  EXPECT_EQ(text(), "Test=521\n");
 }
 
 TEST_F(Workers, ADeadCardEndsEvenAWaitingWorker) {

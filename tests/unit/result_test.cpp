@@ -41,6 +41,9 @@ TEST(Results, AZeroRes64AloneIsNoPrime) {
 TEST(Results, ErrorCountsSaturate) {
   EXPECT_EQ(error_code({.round_off = 3, .repeatable = 1}), "01000300");
   EXPECT_EQ(error_code({.round_off = 64, .repeatable = 1000}), "3F003F00");
+  EXPECT_EQ(error_code({.invalid = 5, .checksum = 1, .jacobi = 2, .mismatch = 6}), "00650021");
+  EXPECT_EQ(error_code({.checksum = 99, .zeroed = 99}), "0000400F");
+  EXPECT_EQ(error_code({.device = 99}), "00008000");
 }
 
 TEST(Results, StartOnALineOfTheirOwn) {

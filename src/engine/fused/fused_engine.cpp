@@ -40,7 +40,7 @@ class FusedEngine final : public WordEngine {
         column_(plan.columns),
         row_(plan.rows),
         cached_pairs_(cached_pairs(plan, l2_cache_bytes)),
-        weights_(stream(), layout, column_) {
+        weights_(make_weights(tables(), layout, column_)) {
     if (iterate_.is_for_hopper()) {
       cuda::describe_boxes(&map_, points_.data(), {2U * row_.points(), row_tiles()}, 2 * pitch(),
                            {2U * column_.run_points(), 1U * column_.box_runs()});
@@ -57,21 +57,19 @@ class FusedEngine final : public WordEngine {
   // Only the first and the last iteration convert from and to integer words.
   void square(Reg x, std::uint32_t count, Step step) override {
     if (count == 0) return;
-    set_step(step);
-    begin(x);
+    begin(open_to_change(x, step));
     iterations_.run(count - 1);
     run_rows(square_, nullptr);
     end(x);
   }
 
   void prepare(Multiplicand m, Reg y) override {
-    begin(y);
+    begin(open_to_read(y));
     run_rows(prepare_, spectrum(m));
   }
 
   void mul(Reg x, Multiplicand m) override {
-    set_step(Step::plain());
-    begin(x);
+    begin(open_to_change(x, Step::plain()));
     run_rows(multiply_, spectrum(m));
     end(x);
   }
@@ -89,17 +87,17 @@ class FusedEngine final : public WordEngine {
   }
 
   void run_rows(const cuda::Kernel<RowArguments>& pass, Complex* factor) {
-    pass.launch(stream(), row_tiles(), {matrix(), row_twiddles_.view(), iteration_state(), factor});
+    pass.launch(stream(), row_tiles(), {matrix(), row_twiddles_, iteration_state(), factor});
   }
 
   void run_columns(const cuda::Kernel<ColumnArguments>& pass, std::uint32_t blocks, Word* words) {
     const Relay relay{relay_words_.data(), relay_words_.data() + 1, carries_.data()};
     pass.launch(stream(), blocks,
-                {map_, matrix(), column_twiddles_.view(), iteration_state(), relay, words,
-                 2U * row_.length(), weights_.view()});
+                {map_, matrix(), column_twiddles_, iteration_state(), relay, words,
+                 2U * row_.length(), weights_});
   }
 
-  void begin(Reg x) { run_columns(from_words_, column_tiles(), words(x).data()); }
+  void begin(Word* words) { run_columns(from_words_, column_tiles(), words); }
   void end(Reg x) { run_columns(to_words_, column_tiles() + 1, words(x).data()); }
 
   TensorMap map_{};
@@ -113,9 +111,9 @@ class FusedEngine final : public WordEngine {
   cuda::Kernel<ColumnArguments> iterate_ = kernel(column_pass(column_).iterate, column_);
   cuda::Kernel<ColumnArguments> to_words_ = kernel(column_pass(column_).to_words, column_);
 
-  FusedWeights weights_;
-  FusedTwiddles row_twiddles_{stream(), row_, column_};
-  FusedTwiddles column_twiddles_{stream(), column_, row_};
+  WeightTables weights_;
+  TwiddleTables row_twiddles_ = make_twiddles(tables(), row_, column_);
+  TwiddleTables column_twiddles_ = make_twiddles(tables(), column_, row_);
   Buffer<Complex> points_{stream(), std::size_t{row_tiles()} * pitch()};
   Buffer<kernels::Quad> carries_{stream(), std::size_t{column_tiles()} * column_.length() / 4};
   Buffer<std::uint32_t> relay_words_{stream(), 2};

@@ -62,44 +62,47 @@ WordScale step_of(const WordLayout& layout, std::uint64_t words) {
 
 }  // namespace
 
-FusedTwiddles::FusedTwiddles(cudaStream_t stream, const Shape& shape, const Shape& other)
-    : lines_(stream, line_table(shape, other)),
-      inward_middle_(stream, twist_table(shape, shape.middle, shape.outer,
-                                         [&](int sub) {
-                                           const int side = sub % shape.sides();
-                                           const int position = (sub - side) * shape.middle + side;
-                                           return shape.inner * shape.first_point(position);
-                                         })),
-      inward_inner_(stream, twist_table(shape, shape.inner, shape.positions(),
-                                        [&](int position) { return shape.first_point(position); })),
-      outward_middle_(stream, twist_table(shape, shape.middle, shape.inner,
-                                          [&](int point) { return -shape.outer * point; })),
-      outward_outer_(stream, twist_table(shape, shape.outer, shape.sub_length(),
-                                         [](int point) { return -point; })) {}
+kernels::fused::TwiddleTables make_twiddles(ConstantTables& tables, const Shape& shape,
+                                            const Shape& other) {
+  const auto twists = [&](int radix, int count, auto turn) {
+    return tables.add(twist_table(shape, radix, count, turn));
+  };
+  const auto turn_of_sub = [&](int sub) {
+    const int side = sub % shape.sides();
+    return shape.inner * shape.first_point((sub - side) * shape.middle + side);
+  };
+  return {
+      .lines = tables.add(line_table(shape, other)),
+      .inward_middle = twists(shape.middle, shape.outer, turn_of_sub),
+      .inward_inner = twists(shape.inner, shape.positions(),
+                             [&](int position) { return shape.first_point(position); }),
+      .outward_middle =
+          twists(shape.middle, shape.inner, [&](int point) { return -shape.outer * point; }),
+      .outward_outer = twists(shape.outer, shape.sub_length(), [](int point) { return -point; })};
+}
 
-FusedWeights::FusedWeights(cudaStream_t stream, const WordLayout& layout, const Shape& column)
-    : row_words_(layout.length() / column.length()),
-      positions_(stream, tabulate(column.positions(),
-                                  [&](std::uint32_t position) {
-                                    const std::uint64_t row = column.first_point(position);
-                                    return scale_of(layout, row * row_words_);
-                                  })),
-      tile_steps_(stream,
-                  tabulate(row_words_ / kernels::fused::chain_words, [&](std::uint64_t tile) {
-                    return step_of(layout, tile * kernels::fused::chain_words);
-                  })) {
-  view_.positions = positions_.data();
-  view_.tile_steps = tile_steps_.data();
+kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayout& layout,
+                                          const Shape& column) {
+  using kernels::fused::chain_words;
+  const std::uint32_t row_words = layout.length() / column.length();
+  kernels::fused::WeightTables weights{};
+  weights.positions = tables.add(tabulate(column.positions(), [&](std::uint32_t position) {
+    return scale_of(layout, std::uint64_t{column.first_point(position)} * row_words);
+  }));
+  weights.tile_steps = tables.add(tabulate(row_words / chain_words, [&](std::uint64_t tile) {
+    return step_of(layout, tile * chain_words);
+  }));
   for (int row = 0; row < column.inner; ++row) {
     const std::uint64_t first_word = std::uint64_t{layout.length()} / column.inner * row;
-    for (int i = 0; i < kernels::fused::chain_words; ++i) {
+    for (int i = 0; i < chain_words; ++i) {
       const WordScale step = step_of(layout, first_word + i);
-      view_.forward_steps[row][i] = step.forward;
-      view_.inverse_steps[row][i] = step.inverse;
+      weights.forward_steps[row][i] = step.forward;
+      weights.inverse_steps[row][i] = step.inverse;
     }
-    view_.row_lags[row] = lag_of_step(layout, first_word);
+    weights.row_lags[row] = lag_of_step(layout, first_word);
   }
-  view_.word_lag = lag_of_step(layout, 1);
+  weights.word_lag = lag_of_step(layout, 1);
+  return weights;
 }
 
 }  // namespace lehmer

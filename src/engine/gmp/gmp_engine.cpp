@@ -41,7 +41,7 @@ class GmpEngine final : public Engine {
     keep_product(x);
   }
 
-  RoundOff finish() override { return {}; }
+  Health finish() override { return {}; }
 
  private:
   std::uint32_t new_value() {

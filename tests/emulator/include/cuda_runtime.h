@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): the names are CUDA's.
 #define CUDART_VERSION 13000
@@ -84,12 +85,12 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 
-cudaError_t cudaMalloc(void** memory, std::size_t bytes);
-cudaError_t cudaFree(void* memory);
+extern "C" cudaError_t cudaMalloc(void** memory, std::size_t bytes);
+extern "C" cudaError_t cudaFree(void* memory);
 cudaError_t cudaMemGetInfo(std::size_t* free_bytes, std::size_t* total_bytes);
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream);
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t stream);
+extern "C" cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
+                                       cudaMemcpyKind kind, cudaStream_t stream);
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
@@ -108,6 +109,18 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec);
 
 namespace emulator {
+
+// Each block, copy and transform is a step. Tests set the alarm, to act between two of them.
+struct Clock {
+  void tick() {
+    if (steps++ >= alarm_step && alarm) std::exchange(alarm, nullptr)();
+  }
+
+  std::uint64_t steps = 0;
+  std::uint64_t alarm_step = 0;
+  std::function<void()> alarm;
+};
+inline thread_local Clock clock;
 
 // Runs `work`, or records it while the stream is capturing.
 void enqueue(cudaStream_t stream, std::function<void()> work);
@@ -165,6 +178,13 @@ T __shfl_xor_sync(unsigned mask, T value, int lanes) {
 inline unsigned atomicMax(unsigned* address, unsigned value) {
   const unsigned old = *address;
   *address = max(old, value);
+  return old;
+}
+
+template <class T>
+T atomicAdd(T* address, T value) {
+  const T old = *address;
+  *address = old + value;
   return old;
 }
 

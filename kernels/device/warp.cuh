@@ -1,0 +1,52 @@
+// Gathers a value from every thread into one in device memory. All threads of a warp call these
+// together.
+#pragma once
+
+#include "device/rounding.cuh"
+
+namespace lehmer::kernels {
+
+inline constexpr unsigned warp_threads = 32;
+inline constexpr unsigned whole_warp = ~0U;
+
+template <class Combine>
+LEHMER_DEVICE unsigned reduce_by_shuffles(unsigned value, Combine combine) {
+  for (int distance = warp_threads / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(whole_warp, value, distance));
+  }
+  return value;
+}
+
+LEHMER_DEVICE unsigned warp_max(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(whole_warp, value);
+#else
+  return reduce_by_shuffles(value, [](unsigned a, unsigned b) { return max(a, b); });
+#endif
+}
+
+// Modulo 2^32.
+LEHMER_DEVICE unsigned warp_sum(unsigned value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(whole_warp, value);
+#else
+  return reduce_by_shuffles(value, [](unsigned a, unsigned b) { return a + b; });
+#endif
+}
+
+LEHMER_DEVICE void record_sum(std::uint32_t* total, std::uint32_t value) {
+  const unsigned sum = warp_sum(value);
+  if (threadIdx.x % warp_threads == 0) atomicAdd(total, sum);
+}
+
+// Floats that are not negative order as their bits do. `earlier_max` is any earlier value of the
+// maximum, and saves nearly all of the atomics.
+LEHMER_DEVICE void record_round_off(float* running_max, float round_off, float earlier_max) {
+  auto* const record = reinterpret_cast<unsigned*>(running_max);
+  const unsigned worst = warp_max(bit_cast<unsigned>(round_off));
+  if (threadIdx.x % warp_threads == 0 && worst > bit_cast<unsigned>(earlier_max)) {
+    atomicMax(record, worst);
+  }
+}
+
+}  // namespace lehmer::kernels

@@ -1,0 +1,81 @@
+#include "app/result_recorder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "app/commands.hpp"
+#include "base/stopwatch.hpp"
+#include "platform/platform.hpp"
+#include "work/locks.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<RecordedResult> result_of(const fs::path& locked_file, const LlState& state) {
+  for (const RecordedResult& result : recorded_results(locked_file, state.exponent())) {
+    if (result.is_of(state)) return result;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<RecordedResult> find_result(const fs::path& results_file, const LlState& state,
+                                          Console& console) {
+  const FileLock lock(results_file, warn_on(console));
+  return result_of(results_file, state);
+}
+
+ResultRecorder::ResultRecorder(fs::path results_file, LlState finished, std::uint32_t fft_length,
+                               bool resumed, Console& console)
+    : file_(std::move(results_file)),
+      finished_(std::move(finished)),
+      fft_length_(fft_length),
+      may_be_there_(resumed),
+      console_(console) {}
+
+void ResultRecorder::append(const std::string& aid) {
+  if (recorded_) return;
+  const FileLock lock(file_, warn_on(console_));
+  // An append that seems to fail may have worked.
+  if (std::exchange(may_be_there_, true) && result_of(file_, finished_)) {
+    console_.notice(fmt::format("This result is in {} already.", file_.string()));
+  } else {
+    append_result(file_, line(aid));
+  }
+  recorded_ = true;
+}
+
+void ResultRecorder::insist_on(const std::string& aid, const std::function<void()>& record) {
+  std::string shown;
+  for (double pause = 0.25;; pause = std::min(2 * pause, 30.0)) {
+    try {
+      record();
+      if (!shown.empty()) console_.notice("The result is recorded now.");
+      return;
+    } catch (const FileError& cause) {
+      const auto message = [&](std::string_view next) {
+        return fmt::format("{}. {}{}", cause.what(), next,
+                           recorded_ ? "" : ". The result is " + line(aid));
+      };
+      if (platform::stop_requested()) throw FileError(message("The next run tries again"));
+      if (std::exchange(shown, cause.what()) != cause.what()) {
+        console_.warn(message("Trying again until that works"));
+      }
+    }
+    for (const Stopwatch paused; paused.seconds() < pause && !platform::stop_requested();) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+  }
+}
+
+std::string ResultRecorder::line(const std::string& aid) const {
+  return result_json(finished_, fft_length_, std::time(nullptr), aid);
+}
+
+}  // namespace lehmer

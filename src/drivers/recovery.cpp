@@ -1,0 +1,32 @@
+#include "drivers/recovery.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lehmer {
+
+// Wrong rounding breaks checksums too, so the round-off is the first suspect.
+void require_sound(const Health& health, float round_off_limit) {
+  if (health.is_sound(round_off_limit)) return;
+  if (!std::isfinite(health.round_off)) {
+    throw Fault(&ErrorCounts::invalid, "a value that is too large or not a number");
+  }
+  if (health.round_off > round_off_limit) {
+    throw Fault(&ErrorCounts::round_off, fmt::format("round-off {:.4f}", health.round_off));
+  }
+  throw Fault(&ErrorCounts::checksum, fmt::format("damage to {}", health.damage));
+}
+
+Retries::Remedy Retries::after_fault_at(std::uint32_t iteration) {
+  furthest_ = std::max(furthest_, iteration);
+  if (++faults_ == 1) return Remedy::try_again;
+  return faults_ <= 3 ? Remedy::longer_fft : Remedy::give_up;
+}
+
+void Retries::passed(std::uint32_t iteration) {
+  if (iteration >= furthest_) *this = {};
+}
+
+}  // namespace lehmer

@@ -1,0 +1,42 @@
+// What a failed check is, and how far a test goes to get past it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/errors.hpp"
+#include "engine/engine.hpp"
+#include "work/error_counts.hpp"
+
+namespace lehmer {
+
+// The message is a noun phrase, such as "round-off 0.4531".
+struct Fault : Error {
+  Fault(ErrorCounts::Count its_count, const std::string& what) : Error(what), count(its_count) {}
+
+  ErrorCounts::Count count;
+};
+
+// Throws a Fault unless `health` is sound.
+void require_sound(const Health& health, float round_off_limit);
+
+// The faults that have kept a test from getting past one place.
+class Retries {
+ public:
+  enum class Remedy { try_again, longer_fft, give_up };
+
+  // One more try at the same length, then two longer lengths.
+  Remedy after_fault_at(std::uint32_t iteration);
+
+  // The check that failed has now passed at this iteration.
+  void passed(std::uint32_t iteration);
+
+ private:
+  int faults_ = 0;
+  std::uint32_t furthest_ = 0;
+};
+
+// 3% more words take half a bit off each, which halves the round-off.
+inline std::uint32_t longer_than(std::uint32_t fft_length) { return fft_length + fft_length / 32; }
+
+}  // namespace lehmer

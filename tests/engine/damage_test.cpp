@@ -1,0 +1,140 @@
+// Damage to a GPU engine's memory never reaches a result.
+#include <set>
+
+#include "engine/engine_fixture.hpp"
+#include "faults/trial.hpp"
+
+namespace lehmer::faults {
+namespace {
+
+using Moment = Strike::Moment;
+using Verdict = FlipCampaign::Verdict;
+
+constexpr std::uint32_t length = 2048;
+constexpr Exponent full_words = 40'009;
+
+class Damaged : public EngineFixture {
+ protected:
+  // The engine's first allocation is its audit, and a register is the last.
+  static std::string_view damage_after_flip(std::size_t allocation, std::size_t word, int bit) {
+    const auto engine = make(full_words, length);
+    const Reg x = loaded(*engine, Residue::random(full_words, 1));
+    engine->square(x, 1, Step::lucas_lehmer(5));
+    EXPECT_TRUE(is_sound(engine->finish()));
+    engine->store(x);  // waits until the audit has been cleared
+    const auto all = allocations();
+    damage_later({all.at(allocation % all.size()).subspan(word, 1), ~0U, 1U << bit}, 0, 0);
+    wait_for_damage();
+    engine->square(x, 2, Step::lucas_lehmer(10));
+    return engine->finish().damage;
+  }
+
+  static std::size_t allocation_count() {
+    const auto engine = make(full_words, length);
+    engine->new_reg();
+    return allocations().size();
+  }
+
+  // The last 12 iterations of a test, where one allocation or all of them are filled.
+  static void expect_wipes_overcome(Exponent p) {
+    constexpr std::uint32_t shift = 1234;
+    const Residue near_end = plain_lucas_lehmer(p, p - 14).shifted(shift);
+    const Trial trial{list_gpus().front(),
+                      GetParam(),
+                      length,
+                      {.residue = near_end, .shift = shift, .iteration = p - 14},
+                      {.max_batch = 2}};
+    const Residue expected = plain_lucas_lehmer(p, p - 2).shifted(shift_after(p, shift, 12));
+    int caught = 0;
+    for (const std::uint32_t fill : {0U, ~0U}) {  // all ones is a NaN
+      for (const std::uint32_t iteration : {p - 8, p - 2}) {
+        for (const Moment moment : {Moment::before, Moment::during, Moment::after}) {
+          for (const auto pick : {largest, newest, all_of}) {
+            const auto outcome = trial.run({iteration, moment, 0.5, wipe(pick, fill)});
+            EXPECT_EQ(outcome.state.residue, expected);
+            caught += outcome.caught_as.empty() ? 0 : 1;
+          }
+        }
+      }
+    }
+    EXPECT_GE(caught, 20) << "a wiped register or table always shows";
+  }
+
+  using Allocations = std::vector<Allocation>;
+
+  static Allocations all_of(const Allocations& all) { return all; }
+  static Allocations newest(const Allocations& all) { return {all.back()}; }
+  static Allocations largest(const Allocations& all) {
+    return {*std::ranges::max_element(all, {}, &Allocation::size)};
+  }
+
+  static decltype(Strike::choose) wipe(Allocations (*pick)(const Allocations&),
+                                       std::uint32_t fill) {
+    return [=](const Allocations& all) {
+      std::vector<Damage> damage;
+      for (const Allocation words : pick(all)) damage.push_back({words, 0, fill});
+      return damage;
+    };
+  }
+};
+
+TEST_P(Damaged, EachChecksumNamesItsDamage) {
+  const std::size_t x = allocation_count() - 1;
+  EXPECT_EQ(damage_after_flip(x, 77, 0), "the stored residue");
+  EXPECT_EQ(damage_after_flip(x, length, 31), "the stored residue");
+  for (std::size_t table = 1; table <= 6; ++table) {
+    EXPECT_EQ(damage_after_flip(table, 0, 0), "a constant table");
+  }
+  for (std::size_t word = 0; word < 5; ++word)
+    EXPECT_EQ(damage_after_flip(0, word, 3), "the shift");
+  EXPECT_EQ(damage_after_flip(0, 6, 31), "the record of the round-off");
+}
+
+TEST_P(Damaged, AFlipOnTheWayToTheHostIsSeen) {
+  const auto engine = make(full_words, length);
+  const Residue value = Residue::random(full_words, 1);
+  const Reg x = loaded(*engine, value);
+  flip_in_next_copy_to_host(12'345);
+  EXPECT_NE(engine->store(x), value);
+  EXPECT_EQ(engine->finish().damage, "the stored residue");
+  EXPECT_EQ(engine->store(x), value);
+  EXPECT_TRUE(is_sound(engine->finish()));
+}
+
+TEST_P(Damaged, RandomFlipsAreHarmlessOrCaught) {
+  const FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4);
+  std::multiset<Verdict> verdicts;
+  for (std::uint32_t seed = 0; seed < 60; ++seed) verdicts.insert(campaign.run(seed).verdict);
+  EXPECT_EQ(verdicts.count(Verdict::wrong), 0U);
+  EXPECT_GT(verdicts.count(Verdict::caught), 10U);
+}
+
+TEST_P(Damaged, WithoutTheChecksumsSomeFlipsAreWrong) {
+  FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4);
+  campaign.ignore_checksums();
+  std::uint32_t seed = 0;
+  while (seed < 1000 && campaign.run(seed).verdict != Verdict::wrong) ++seed;
+  EXPECT_LT(seed, 1000U);
+}
+
+TEST_P(Damaged, DataThatIsZeroedAtAnyMomentOfABatchIsSeenOrOverwritten) {
+  const Trial trial{list_gpus().front(),
+                    GetParam(),
+                    length,
+                    LlState::start(full_words, 5),
+                    {.stop_iteration = 23, .max_batch = 2}};
+  const Residue expected = trial.undamaged_end();
+  for (int step = 0; step < 40; ++step) {
+    const Strike strike{23, Moment::during, step / 40.0, wipe(largest, 0)};
+    EXPECT_EQ(trial.run(strike).state.residue, expected) << step;
+  }
+}
+
+TEST_P(Damaged, ZerosAndNansNeverMakeAPrime) { expect_wipes_overcome(19'949); }
+
+TEST_P(Damaged, ZerosAndNansNeverHideOne) { expect_wipes_overcome(19'937); }
+
+INSTANTIATE_TEST_SUITE_P(Gpu, Damaged, testing::ValuesIn(gpu_engine_kinds), EngineFixture::name);
+
+}  // namespace
+}  // namespace lehmer::faults

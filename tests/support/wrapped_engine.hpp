@@ -1,0 +1,32 @@
+// Passes everything on to another engine, so that a test overrides only what it spoils.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "engine/engine.hpp"
+
+namespace lehmer {
+
+class WrappedEngine : public Engine {
+ public:
+  explicit WrappedEngine(std::unique_ptr<Engine> inner) : inner_(std::move(inner)) {}
+
+  [[nodiscard]] std::string_view name() const override { return inner_->name(); }
+  [[nodiscard]] std::uint32_t fft_length() const override { return inner_->fft_length(); }
+  Reg new_reg() override { return inner_->new_reg(); }
+  Multiplicand new_multiplicand() override { return inner_->new_multiplicand(); }
+  void load(Reg x, const Residue& value) override { inner_->load(x, value); }
+  Residue store(Reg x) override { return inner_->store(x); }
+  std::uint64_t res64(Reg x, std::uint32_t shift) override { return inner_->res64(x, shift); }
+  void copy(Reg x, Reg y) override { inner_->copy(x, y); }
+  void square(Reg x, std::uint32_t count, Step step) override { inner_->square(x, count, step); }
+  void prepare(Multiplicand m, Reg y) override { inner_->prepare(m, y); }
+  void mul(Reg x, Multiplicand m) override { inner_->mul(x, m); }
+  Health finish() override { return inner_->finish(); }
+
+ private:
+  std::unique_ptr<Engine> inner_;
+};
+
+}  // namespace lehmer
