@@ -2,8 +2,10 @@
 
 The GPU code is checked as the tests compile it, against the emulator's headers, since clang cannot
 parse those of a recent CUDA Toolkit. The one file of the tests that needs a real GPU is left out.
+Files that the tests compile a folder at a time are checked that way too.
 """
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,27 +14,40 @@ from pathlib import Path
 
 build, jobs, *only = sys.argv[1:]
 build = Path(build).resolve()
-commands = {}
-for entry in json.loads((build / "compile_commands.json").read_text()):
+only = {Path(name).resolve() for name in only}
+
+
+def files_of(entry):
+    """The project's source files that one command compiles."""
     source = Path(entry["file"])
-    wanted = not only or source in [Path(name).resolve() for name in only]
-    if wanted and build not in source.parents:
-        if source not in commands or "emulator/include" in entry["command"]:
-            commands[source] = entry
-commands = {source: entry for source, entry in commands.items()
-            if "nvcc" not in entry["command"].split()[0]}
+    if source.parent.name == "Unity":
+        return {Path(name) for name in re.findall(r'#include "(.+)"', source.read_text())}
+    return set() if build in source.parents else {source}
+
+
+entries = [entry for entry in json.loads((build / "compile_commands.json").read_text())
+           if "nvcc" not in entry["command"].split()[0]]
+# Each file is checked once: with its folder if it can be, or else against the emulator.
+entries.sort(key=lambda entry: (-len(files_of(entry)), "emulator/include" not in entry["command"]))
+covered, commands = set(), []
+for entry in entries:
+    files = files_of(entry) - covered
+    if files and (not only or files & only):
+        covered |= files
+        commands.append(entry)
 
 with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(int(jobs)) as pool:
-    Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))
+    Path(database, "compile_commands.json").write_text(json.dumps(commands))
+    config = Path(__file__).resolve().parent.parent / ".clang-tidy"
 
-    def passes(source):
-        run = subprocess.run(["clang-tidy", "--quiet", "-p", database, source,
-                              "--extra-arg=-Wno-unknown-warning-option"],
+    def passes(entry):
+        run = subprocess.run(["clang-tidy", "--quiet", "-p", database, f"--config-file={config}",
+                              entry["file"], "--extra-arg=-Wno-unknown-warning-option"],
                              capture_output=True, text=True, check=False)
         if run.returncode != 0:
             print(run.stdout or run.stderr, flush=True)
         return run.returncode == 0
 
     failed = list(pool.map(passes, commands)).count(False)
-print(f"clang-tidy: {len(commands)} files, {failed} with findings")
+print(f"clang-tidy: {len(covered)} files in {len(commands)} runs, {failed} runs with findings")
 sys.exit(failed != 0)

@@ -2,6 +2,18 @@ find_package(GTest REQUIRED)
 find_library(GMPXX_LIBRARY NAMES libgmpxx.a gmpxx REQUIRED)  # prints an mpz_class
 include(GoogleTest)
 
+# Compiles a target's files a folder at a time. Most of the time of the compiler and of clang-tidy
+# goes into library headers, which they then read once a folder.
+function(compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # The GPU engines' own source, compiled for the CPU against emulator/include.
 add_library(lehmer_emulated_gpu STATIC
   ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/runtime.cpp
@@ -30,6 +42,7 @@ target_compile_definitions(lehmer_sanitized PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_options(lehmer_sanitized PUBLIC ${sanitizers})
 target_include_directories(lehmer_sanitized PUBLIC .)
 target_link_libraries(lehmer_sanitized PUBLIC lehmer_host nlohmann_json::nlohmann_json ZLIB::ZLIB)
+compile_by_folder(lehmer_sanitized)
 
 add_executable(lehmer_faulty faults/file_faults.cpp)
 target_link_libraries(lehmer_faulty PRIVATE lehmer_main lehmer_sanitized ${CMAKE_DL_LIBS})
@@ -51,6 +64,7 @@ add_executable(host_tests
   unit/work_line_test.cpp)
 target_compile_definitions(host_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(host_tests PRIVATE lehmer_sanitized GTest::gtest_main ${GMPXX_LIBRARY})
+compile_by_folder(host_tests)
 
 # Needs Clang, so it is built only by name.
 add_executable(fuzz EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp)

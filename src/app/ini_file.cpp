@@ -85,7 +85,7 @@ struct Key {
   void (*apply)(Settings&, Value);
 };
 
-const std::array<Key, 24> keys{{
+const std::array<Key, 24> ini_keys{{
     {"WorkFile", [](Settings& s, Value v) { s.work_file = v.path(); }},
     {"ResultsFile", [](Settings& s, Value v) { s.results_file = v.path(); }},
     {"SaveAllCheckpoints", [](Settings& s, Value v) { s.keep_checkpoints = v.is_on(); }},
@@ -141,7 +141,7 @@ class IniReader {
 
  private:
   static const Key* find_key(const std::string& lower) {
-    for (const Key& key : keys) {
+    for (const Key& key : ini_keys) {
       if (lower_case(key.name) == lower) return &key;
     }
     return nullptr;

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view magic = "lehmer-progress 1";
+constexpr std::string_view progress_magic = "lehmer-progress 1";
 
 fs::path file_for(const fs::path& folder, Exponent exponent) {
   return folder / fmt::format("M{}.progress", exponent);
@@ -30,7 +30,7 @@ std::optional<LiveProgress> LiveProgress::read(const fs::path& folder, Exponent 
     return std::nullopt;
   }
   const auto rows = table_rows(text);
-  if (rows.empty() || rows[0].size() < 4 || rows[0][0] != magic) return std::nullopt;
+  if (rows.empty() || rows[0].size() < 4 || rows[0][0] != progress_magic) return std::nullopt;
   const auto iteration = parse_number<std::uint32_t>(rows[0][1]);
   const auto pace = parse_number<double>(rows[0][2]);
   if (!iteration || *iteration > exponent - 2 || !pace || !std::isfinite(*pace) || *pace < 0) {
@@ -58,7 +58,7 @@ bool LiveProgressWriter::is_due() const {
 void LiveProgressWriter::write(const LiveProgress& progress) {
   since_write_ = {};
   seconds_between_ = std::clamp(2 * seconds_between_, 0.25, 5.0);
-  const auto text = fmt::format("{}\t{}\t{}\t{}\n", magic, progress.iteration,
+  const auto text = fmt::format("{}\t{}\t{}\t{}\n", progress_magic, progress.iteration,
                                 progress.seconds_per_iteration, progress.device);
   writing_ = std::async(std::launch::async, [file = file_, text] { replace_own_file(file, text); });
 }

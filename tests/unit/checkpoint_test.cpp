@@ -8,7 +8,7 @@
 #include "work/checkpoint_store.hpp"
 #include "work/checkpoint_writer.hpp"
 
-namespace lehmer {
+namespace lehmer::checkpoint_test {
 namespace {
 
 constexpr Exponent p = 521;
@@ -172,4 +172,4 @@ TEST_F(Checkpoints, AFailedSaveKeepsTheOlderOnes) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::checkpoint_test

@@ -2,7 +2,7 @@
 #include "drivers/batch_sizer.hpp"
 #include "support/driver_fixture.hpp"
 
-namespace lehmer {
+namespace lehmer::lucas_lehmer_test {
 namespace {
 
 TEST_F(Driver, ReportsAndSavesAtItsIntervals) {
@@ -75,4 +75,4 @@ TEST(BatchSizes, SettleOnTheTargetTime) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::lucas_lehmer_test

@@ -4,7 +4,7 @@
 #include "math/word_layout.hpp"
 #include "support/helpers.hpp"
 
-namespace lehmer {
+namespace lehmer::math_test {
 namespace {
 
 TEST(Exponents, PrimesUpToTheLimitAreAccepted) {
@@ -110,4 +110,4 @@ TEST(Text, DurationsShowTwoUnits) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::math_test

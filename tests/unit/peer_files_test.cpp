@@ -7,7 +7,7 @@
 #include "work/live_progress.hpp"
 #include "work/peer_formats.hpp"
 
-namespace lehmer {
+namespace lehmer::peer_files_test {
 namespace {
 
 constexpr Exponent p = 9973;
@@ -117,4 +117,4 @@ TEST(LiveProgress, Version1Opens) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::peer_files_test

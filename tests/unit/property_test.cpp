@@ -6,7 +6,7 @@
 #include "work/peer_formats.hpp"
 #include "work/work_line.hpp"
 
-namespace lehmer {
+namespace lehmer::property_test {
 namespace {
 
 class Property : public testing::Test {
@@ -112,4 +112,4 @@ TEST_F(Property, JunkBetweenWorkLinesHidesNoneOfThem) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::property_test

@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "support/helpers.hpp"
 
-namespace lehmer {
+namespace lehmer::queue_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -223,4 +223,4 @@ TEST_F(Workers, OneBadAssignmentDoesNotHoldUpTheRest) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::queue_test

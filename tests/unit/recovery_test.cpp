@@ -4,7 +4,7 @@
 
 #include "support/driver_fixture.hpp"
 
-namespace lehmer {
+namespace lehmer::recovery_test {
 namespace {
 
 // Spoils the residue, and has the engine's checks show `health`.
@@ -180,4 +180,4 @@ TEST(SilentFlips, HalfAreCaughtByJacobi) {
 TEST(SilentFlips, AllAreCaughtByParanoid) { EXPECT_EQ(wrong_results_of_silent_flips(true), 0); }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::recovery_test

@@ -4,7 +4,7 @@
 #include "base/version.hpp"
 #include "support/helpers.hpp"
 
-namespace lehmer {
+namespace lehmer::result_test {
 namespace {
 
 LlState finished(Exponent p, std::uint32_t shift) {
@@ -57,4 +57,4 @@ TEST(Results, StartOnALineOfTheirOwn) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::result_test

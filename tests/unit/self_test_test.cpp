@@ -2,7 +2,7 @@
 #include "base/embedded.hpp"
 #include "support/helpers.hpp"
 
-namespace lehmer {
+namespace lehmer::self_test_test {
 namespace {
 
 void run_on_cpu(const std::string& table) {
@@ -23,4 +23,4 @@ TEST(SelfTest, BothListsAreBuiltIn) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::self_test_test

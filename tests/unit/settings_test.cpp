@@ -7,7 +7,7 @@
 #include "base/version.hpp"
 #include "support/helpers.hpp"
 
-namespace lehmer {
+namespace lehmer::settings_test {
 namespace {
 
 class Ini : public testing::Test {
@@ -156,4 +156,4 @@ TEST(ReportLines, TheHeaderRepeats) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::settings_test

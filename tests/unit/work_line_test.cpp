@@ -3,7 +3,7 @@
 #include "support/helpers.hpp"
 #include "work/forecast.hpp"
 
-namespace lehmer {
+namespace lehmer::work_line_test {
 namespace {
 
 const std::string aid = "0123456789ABCDEF0123456789ABCDEF";
@@ -135,4 +135,4 @@ TEST(Forecast, ScalesASavedPaceAndNeedsOne) {
 }
 
 }  // namespace
-}  // namespace lehmer
+}  // namespace lehmer::work_line_test
