@@ -36,6 +36,7 @@ endif()
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -72,13 +73,18 @@ target_link_libraries(lehmer_base PUBLIC ${GMP_LIBRARY} fmt::fmt-header-only Thr
 add_library(lehmer_host STATIC
   src/app/arguments.cpp
   src/app/bench_command.cpp
+  src/app/cert_task.cpp
   src/app/console.cpp
   src/app/info_command.cpp
   src/app/ini_file.cpp
   src/app/keys.cpp
-  src/app/ll_display.cpp
+  src/app/ll_task.cpp
   src/app/memory_test_command.cpp
   src/app/options.cpp
+  src/app/point_writer.cpp
+  src/app/proof_builder.cpp
+  src/app/proof_display.cpp
+  src/app/prp_task.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
   src/app/result_recorder.cpp
@@ -86,13 +92,21 @@ add_library(lehmer_host STATIC
   src/app/settings.cpp
   src/app/status_command.cpp
   src/app/test_command.cpp
+  src/app/test_display.cpp
   src/app/test_run.cpp
   src/app/tune_command.cpp
+  src/app/verify_command.cpp
   src/app/workers.cpp
+  src/base/hashes.cpp
+  src/drivers/calculator.cpp
   src/drivers/jacobi_checks.cpp
   src/drivers/ll_checks.cpp
   src/drivers/ll_sequence.cpp
   src/drivers/lucas_lehmer.cpp
+  src/drivers/proofs.cpp
+  src/drivers/prp.cpp
+  src/drivers/prp_checks.cpp
+  src/drivers/prp_sequence.cpp
   src/drivers/recovery.cpp
   src/drivers/self_test.cpp
   src/engine/cudalucas_lengths.cpp
@@ -101,6 +115,8 @@ add_library(lehmer_host STATIC
   src/engine/supervised_engine.cpp
   src/engine/timing.cpp
   src/engine/timing_table.cpp
+  src/math/factors.cpp
+  src/math/proof_points.cpp
   src/work/checkpoint_format.cpp
   src/work/checkpoint_store.cpp
   src/work/checkpoint_writer.cpp
@@ -109,13 +125,19 @@ add_library(lehmer_host STATIC
   src/work/locks.cpp
   src/work/peer_files.cpp
   src/work/peer_formats.cpp
+  src/work/point_store.cpp
+  src/work/proof_format.cpp
+  src/work/proof_plan.cpp
+  src/work/prpll_files.cpp
   src/work/result.cpp
+  src/work/test_state.cpp
   src/work/work_file.cpp
   src/work/work_line.cpp
   src/work/work_queue.cpp)
 target_link_libraries(lehmer_host
   PUBLIC lehmer_base
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only ZLIB::ZLIB)
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog_header_only
+          ZLIB::ZLIB)
 
 # Behind engine/gpu.hpp. The tests compile these a second time, for their emulator.
 set(gpu_sources

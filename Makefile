@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
 PACKAGES = cmake g++ libcli11-dev libfmt-dev libgmp-dev libgtest-dev libspdlog-dev \
-           nlohmann-json3-dev python3 zlib1g-dev
+           libssl-dev nlohmann-json3-dev python3 zlib1g-dev
 LINT_PACKAGES = clang-format clang-tidy
 SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
 

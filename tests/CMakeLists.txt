@@ -41,7 +41,8 @@ target_compile_options(lehmer_sanitized PUBLIC ${sanitizers} -O0 -g1)
 target_compile_definitions(lehmer_sanitized PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_options(lehmer_sanitized PUBLIC ${sanitizers})
 target_include_directories(lehmer_sanitized PUBLIC .)
-target_link_libraries(lehmer_sanitized PUBLIC lehmer_host nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(lehmer_sanitized
+  PUBLIC lehmer_host nlohmann_json::nlohmann_json OpenSSL::Crypto ZLIB::ZLIB)
 compile_by_folder(lehmer_sanitized)
 
 add_executable(lehmer_faulty faults/file_faults.cpp)
@@ -55,7 +56,9 @@ add_executable(host_tests
   unit/lucas_lehmer_test.cpp
   unit/math_test.cpp
   unit/peer_files_test.cpp
+  unit/proof_test.cpp
   unit/property_test.cpp
+  unit/prp_test.cpp
   unit/queue_test.cpp
   unit/recovery_test.cpp
   unit/result_test.cpp

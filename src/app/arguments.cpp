@@ -81,6 +81,13 @@ void declare_flags(CLI::App& app) {
   test.option("--shift", "N", "Start shifted by N bits (random)");
   test.option("--iters", "N", "Stop at iteration N, save, and print its res64");
 
+  Group prp(app, "PRP tests");
+  prp.flag("--prp", "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
+  prp.option("--factors", "F1,F2", "With --prp: test the cofactor that these factors leave");
+  prp.option("--proof-power", "N", "The proof's power, up to 15; 0 for no proof (by the exponent)");
+  prp.option("--proof-disk", "GB", "Lower the power until a test's residues fit in this (20)");
+  prp.option("--proof-dir", "FOLDER", "Keep the residues for the proof in FOLDER");
+
   Group queue(app, "The queue");
   queue.flag("--status", "Show the queue, its progress, and when it will be done");
   queue.flag("--wait", "When the queue is empty, wait for more work");
@@ -100,6 +107,7 @@ void declare_flags(CLI::App& app) {
   output.flag("-info", "Describe the build and the GPUs, then carry on");
 
   Group instead(app, "Instead of a test");
+  instead.option("--verify", "FILE", "Check a PRP proof");
   instead.option("-r", "[1]", "Self-test; -r 1 is the long one")->expected(0, 1);
   instead.option("-memtest", "BLOCKS PASSES", "Test BLOCKS times 25 MiB of the GPU's memory");
   instead.flag("--bench", "Time the EXPONENTs, or five typical ones");
@@ -118,7 +126,7 @@ std::string engine_choices() {
 
 Arguments::Arguments(std::vector<std::string> words)
     : app_(std::make_unique<CLI::App>(
-          "Tests whether 2^EXPONENT - 1 is prime, by the Lucas-Lehmer test on a GPU.",
+          "Tests whether 2^EXPONENT - 1 is prime, by the Lucas-Lehmer or the PRP test on a GPU.",
           program_name)) {
   app_->get_formatter()->column_width(30);
   app_->set_help_flag("-h,--help", "Print this help");

@@ -16,6 +16,7 @@ inline constexpr const char* log_file = "lehmer.log";
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const QueueCommand& command, const EngineRequest& request, Console& console);
 void run_command(const StatusCommand& command, const EngineRequest& request, Console& console);
+void run_command(const VerifyCommand& command, const EngineRequest& request, Console& console);
 void run_command(const MemoryTestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console);

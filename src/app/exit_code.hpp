@@ -13,6 +13,7 @@ enum class ExitCode {
   device_failure = 6,
   internal = 7,
   restart = 8,
+  invalid_proof = 9,
 };
 
 }  // namespace lehmer

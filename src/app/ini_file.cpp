@@ -85,7 +85,7 @@ struct Key {
   void (*apply)(Settings&, Value);
 };
 
-const std::array<Key, 24> ini_keys{{
+const std::array<Key, 27> ini_keys{{
     {"WorkFile", [](Settings& s, Value v) { s.work_file = v.path(); }},
     {"ResultsFile", [](Settings& s, Value v) { s.results_file = v.path(); }},
     {"SaveAllCheckpoints", [](Settings& s, Value v) { s.keep_checkpoints = v.is_on(); }},
@@ -98,6 +98,9 @@ const std::array<Key, 24> ini_keys{{
     {"ErrorLimit", set_error_limit},
     {"ErrorReset", [](Settings& s, Value v) { s.error_reset_percent = v.count(0, 100); }},
     {"Paranoid", [](Settings& s, Value v) { s.test.paranoid = v.is_on(); }},
+    {"ProofPower", [](Settings& s, Value v) { s.proof.power = v.count(0, max_proof_power); }},
+    {"ProofDisk", [](Settings& s, Value v) { s.proof.disk_gb = parse_gigabytes(v.key, v.word()); }},
+    {"ProofFolder", [](Settings& s, Value v) { s.proof.folder = v.path(); }},
     {"Polite", set_polite},
     {"PoliteValue", [](Settings& s, Value v) { s.polite_interval = v.count(0); }},
     {"FFTLength", set_length},

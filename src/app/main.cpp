@@ -41,6 +41,8 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
     return fail(error, ExitCode::arithmetic);
   } catch (const CheckpointError& error) {
     return fail(error, ExitCode::checkpoint);
+  } catch (const InvalidProof& error) {
+    return fail(error, ExitCode::invalid_proof);
   } catch (const DeviceLost& error) {
     return fail(Error(std::string(error.what()) + ". Start lehmer again to resume"),
                 ExitCode::restart);

@@ -32,7 +32,8 @@ class Interpreter {
   }
 
   [[nodiscard]] Options options() const {
-    const std::array modes{"-r", "--bench", "-cufftbench", "-threadbench", "-memtest", "--status"};
+    const std::array modes{"-r",       "--bench",  "-cufftbench", "-threadbench",
+                           "-memtest", "--status", "--verify"};
     if (std::ranges::count_if(modes, [&](const char* flag) { return given(flag); }) > 1) {
       throw UsageError("give only one of " + joined({modes.begin(), modes.end()}, ", "));
     }
@@ -57,9 +58,13 @@ class Interpreter {
       options.command = test_command(options.engine);
       return options;
     }
+    refuse({"--prp", "--factors"}, "is for the test of an exponent");
     if (given("-threads")) options.notice = "No effect on any engine: -threads.";
     if (given("-r")) {
       options.command = self_test_command();
+    } else if (given("--verify")) {
+      if (!words_.empty()) throw UsageError("--verify takes one file, and no exponent");
+      options.command = VerifyCommand{text_of("--verify"), settings_.gpu_timeout_seconds};
     } else if (given("-memtest")) {
       options.command = memory_test_command(options.engine);
     } else if (given("--bench")) {
@@ -101,7 +106,7 @@ class Interpreter {
   }
 
   void apply_flags() {
-    LlSettings& test = settings_.test;
+    TestSettings& test = settings_.test;
     test.checkpoint_interval = count_of("-c", 1).value_or(test.checkpoint_interval);
     test.report_interval = count_of("-x", 1).value_or(test.report_interval);
     test.stop_iteration = count_of("--iters", 1).value_or(test.stop_iteration);
@@ -110,6 +115,12 @@ class Interpreter {
         count_of("--gpu-timeout", 1).value_or(settings_.gpu_timeout_seconds);
     settings_.print_info = settings_.print_info || given("-info");
     settings_.keys = settings_.keys || given("-k");
+    ProofWishes& proof = settings_.proof;
+    if (given("--proof-power")) proof.power = count_of("--proof-power", 0, max_proof_power);
+    if (given("--proof-disk"))
+      proof.disk_gb = parse_gigabytes("--proof-disk", text_of("--proof-disk"));
+    if (given("--proof-dir")) proof.folder = text_of("--proof-dir");
+    if (proof.folder && proof.folder->empty()) proof.folder = ".";
     if (given("-d")) settings_.devices = Devices::parse("-d", text_of("-d"));
     if (given("-f")) settings_.fft_length = parse_fft_length(text_of("-f"));
     if (given("-s")) {
@@ -164,13 +175,20 @@ class Interpreter {
     const Exponent exponent = parse_exponent(words_.front());
     refuse_second_word();
     check_request(request, exponent);
-    TestCommand command{exponent, count_of("--shift", 0, exponent - 1), settings_};
+    TestCommand command{{{exponent}}, count_of("--shift", 0, exponent - 1), settings_};
+    if (given("--prp")) {
+      command.work.kind = TestKind::prp;
+      check_kind(command.work);
+      if (given("--factors")) command.work.factors = parse_factors(text_of("--factors"), exponent);
+    } else {
+      refuse({"--factors", "--proof-power", "--proof-disk", "--proof-dir"}, "needs --prp");
+    }
     if (given("-f")) command.settings.fft_length.reset();  // it is in the request, as a demand
     return command;
   }
 
   [[nodiscard]] QueueCommand queue_command() const {
-    refuse({"--shift", "--iters"}, "needs an exponent");
+    refuse({"--shift", "--iters", "--prp", "--factors"}, "needs an exponent");
     refuse_second_word();
     QueueCommand queue{settings_, count_of("--workers", 1, max_workers), count_of("--worker", 0),
                        given("--wait")};

@@ -10,6 +10,7 @@
 #include "app/settings.hpp"
 #include "base/errors.hpp"
 #include "engine/factory.hpp"
+#include "work/assignment.hpp"
 
 namespace lehmer {
 
@@ -19,7 +20,7 @@ struct PrintCommand {
 };
 
 struct TestCommand {
-  Exponent exponent;
+  Assignment work;
   std::optional<std::uint32_t> shift;  // random if absent
   Settings settings;
 };
@@ -33,6 +34,11 @@ struct QueueCommand {
 
 struct StatusCommand {
   QueueCommand queue;
+};
+
+struct VerifyCommand {
+  std::filesystem::path file;
+  std::uint32_t gpu_timeout_seconds;
 };
 
 struct MemoryTestCommand {
@@ -58,8 +64,8 @@ struct TuneCommand {
 };
 
 struct Options {
-  std::variant<PrintCommand, TestCommand, QueueCommand, StatusCommand, MemoryTestCommand,
-               SelfTestCommand, BenchCommand, TuneCommand>
+  std::variant<PrintCommand, TestCommand, QueueCommand, StatusCommand, VerifyCommand,
+               MemoryTestCommand, SelfTestCommand, BenchCommand, TuneCommand>
       command;
   EngineRequest engine{};
   bool print_info = false;

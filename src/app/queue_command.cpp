@@ -55,7 +55,7 @@ class QueueRun {
                const std::function<void()>& free_gpu) {
     const Assignment& assignment = job.assignment;
     using Watcher = TestPlan::Watcher;
-    TestRun test({.exponent = assignment.exponent,
+    TestRun test({.work = assignment,
                   .request = request,
                   .wished_length =
                       assignment.fft_length ? assignment.fft_length : command_.settings.fft_length,
@@ -68,6 +68,7 @@ class QueueRun {
     if (has_result(assignment)) {
       console_.notice(fmt::format("This assignment has its result in {} already.",
                                   command_.settings.results_file.string()));
+      if (earlier) test.after_result();
       queue_.finish(job, [](const std::string& /*aid*/) {});
       if (earlier) test.remove_files();
       return;
@@ -85,7 +86,7 @@ class QueueRun {
     if (assignment.aid.empty()) return false;
     const FileLock lock(command_.settings.results_file, warn_on(console_));
     return std::ranges::any_of(
-        recorded_results(command_.settings.results_file, assignment.exponent),
+        recorded_results(command_.settings.results_file, assignment.exponent, assignment.kind),
         [&](const RecordedResult& result) { return result.aid == assignment.aid; });
   }
 

@@ -30,7 +30,7 @@ std::string date_part(const char* format, const std::tm& time) {
 std::string program_text() { return fmt::format("{} v{}", program_name, program_version); }
 
 double percent_done(const ReportFacts& facts) {
-  return 100.0 * facts.iteration / (facts.exponent - 2);
+  return 100.0 * facts.iteration / facts.last_iteration;
 }
 
 // For the codes that a digit follows: the value with five decimals.

@@ -14,6 +14,7 @@ struct ReportFacts {
   std::tm local_time;
   Exponent exponent;
   std::uint32_t iteration;
+  std::uint32_t last_iteration;  // of the whole test
   std::uint32_t shift;
   std::uint32_t fft_length;
   std::uint64_t res64;

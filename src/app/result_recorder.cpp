@@ -16,25 +16,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<RecordedResult> result_of(const fs::path& locked_file, const LlState& state) {
-  for (const RecordedResult& result : recorded_results(locked_file, state.exponent())) {
-    if (result.is_of(state)) return result;
+std::optional<RecordedResult> result_of(const fs::path& locked_file, const Result& result) {
+  for (const auto& line : recorded_results(locked_file, result.spec.exponent, result.spec.kind)) {
+    if (line.is_of(result)) return line;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<RecordedResult> find_result(const fs::path& results_file, const LlState& state,
+std::optional<RecordedResult> find_result(const fs::path& results_file, const Result& result,
                                           Console& console) {
   const FileLock lock(results_file, warn_on(console));
-  return result_of(results_file, state);
+  return result_of(results_file, result);
 }
 
-ResultRecorder::ResultRecorder(fs::path results_file, LlState finished, std::uint32_t fft_length,
+ResultRecorder::ResultRecorder(fs::path results_file, Result result, std::uint32_t fft_length,
                                bool resumed, Console& console)
     : file_(std::move(results_file)),
-      finished_(std::move(finished)),
+      result_(std::move(result)),
       fft_length_(fft_length),
       may_be_there_(resumed),
       console_(console) {}
@@ -43,7 +43,7 @@ void ResultRecorder::append(const std::string& aid) {
   if (recorded_) return;
   const FileLock lock(file_, warn_on(console_));
   // An append that seems to fail may have worked.
-  if (std::exchange(may_be_there_, true) && result_of(file_, finished_)) {
+  if (std::exchange(may_be_there_, true) && result_of(file_, result_)) {
     console_.notice(fmt::format("This result is in {} already.", file_.string()));
   } else {
     append_result(file_, line(aid));
@@ -75,7 +75,7 @@ void ResultRecorder::insist_on(const std::string& aid, const std::function<void(
 }
 
 std::string ResultRecorder::line(const std::string& aid) const {
-  return result_json(finished_, fft_length_, std::time(nullptr), aid);
+  return result_json(result_, fft_length_, std::time(nullptr), aid);
 }
 
 }  // namespace lehmer

@@ -12,15 +12,15 @@
 
 namespace lehmer {
 
-// The result of this state, if some run has recorded it. Throws FileError or Interrupted.
+// This result, if some run has recorded it. Throws FileError or Interrupted.
 std::optional<RecordedResult> find_result(const std::filesystem::path& results_file,
-                                          const LlState& state, Console& console);
+                                          const Result& result, Console& console);
 
 class ResultRecorder {
  public:
   // Only a test that was `resumed` can be in the file already. A new one with the same shift gets a
   // line of its own.
-  ResultRecorder(std::filesystem::path results_file, LlState finished, std::uint32_t fft_length,
+  ResultRecorder(std::filesystem::path results_file, Result result, std::uint32_t fft_length,
                  bool resumed, Console& console);
 
   // Unless that has been done. Throws FileError or Interrupted.
@@ -34,7 +34,7 @@ class ResultRecorder {
   [[nodiscard]] std::string line(const std::string& aid) const;
 
   std::filesystem::path file_;
-  LlState finished_;
+  Result result_;
   std::uint32_t fft_length_;
   bool may_be_there_;
   bool recorded_ = false;

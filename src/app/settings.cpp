@@ -49,4 +49,13 @@ std::uint32_t parse_count(std::string_view name, std::string_view text, std::uin
   return *value;
 }
 
+double parse_gigabytes(std::string_view name, std::string_view text) {
+  const auto value = parse_number<double>(text, std::chars_format::fixed);
+  if (!value || !std::isfinite(*value) || *value < 0) {
+    throw UsageError(fmt::format("{} needs a number of gigabytes, such as 20 or 0.5, not {}", name,
+                                 in_quotes(text)));
+  }
+  return *value;
+}
+
 }  // namespace lehmer

@@ -11,7 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "drivers/lucas_lehmer.hpp"
+#include "drivers/test_host.hpp"
+#include "work/proof_plan.hpp"
 
 namespace lehmer {
 
@@ -47,7 +48,8 @@ struct Settings {
   bool keys = false;
   Devices devices;
   std::optional<std::uint32_t> fft_length;  // a wish, dropped for an exponent that it cannot hold
-  LlSettings test;
+  TestSettings test;
+  ProofWishes proof;
   std::uint32_t gpu_timeout_seconds = 60;
   bool polite = false;
   std::uint32_t polite_interval = 1;
@@ -89,8 +91,9 @@ class LiveSettings {
 
 inline constexpr std::uint32_t max_count = 0x7FFF'FFFF;
 
-// Strictly decimal. Throws a UsageError about the setting `name`.
+// Strictly decimal. Both throw a UsageError about the setting `name`.
 std::uint32_t parse_count(std::string_view name, std::string_view text, std::uint32_t least,
                           std::uint32_t most = max_count);
+double parse_gigabytes(std::string_view name, std::string_view text);
 
 }  // namespace lehmer

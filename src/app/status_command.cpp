@@ -15,6 +15,7 @@
 #include "work/forecast.hpp"
 #include "work/live_progress.hpp"
 #include "work/peer_files.hpp"
+#include "work/prpll_files.hpp"
 #include "work/work_queue.hpp"
 
 namespace lehmer {
@@ -37,11 +38,13 @@ std::vector<Row> queued_rows(const fs::path& work_file, Console& console) {
     auto list = WorkList::parse(WorkFile(file).text());
     for (const LineRemark& remark : list.remarks) console.warn(remark_text(file, remark));
     for (WorkLine& line : list.lines) {
-      const Exponent exponent = line.assignment.exponent;
-      if (!listed.insert(std::to_string(exponent) + "," + line.assignment.aid).second) continue;
-      rows.push_back({std::move(line.assignment), {.exponent = exponent}});
+      const Assignment& work = line.assignment;
+      const auto key = fmt::format("{},{},{},{}{}", kind_name(work.kind), work.exponent,
+                                   work.squarings, work.aid, factors_suffix(work.factors));
+      if (listed.insert(key).second) rows.push_back({work, {.spec = work}});
     }
   }
+  std::ranges::stable_partition(rows, &Assignment::is_urgent, &Row::assignment);
   return rows;
 }
 
@@ -58,21 +61,42 @@ std::set<Exponent> exponents_with_files() {
   return exponents;
 }
 
+std::optional<LiveProgress> live_progress(Exponent exponent) {
+  return Claim::is_taken(".", exponent) ? LiveProgress::read(".", exponent) : std::nullopt;
+}
+
+void look_at_saves(TestOutlook& test) {
+  const auto [exponent, kind, squarings] = test.spec;
+  const auto note = [&](const auto& save) {
+    if (save.iteration <= test.iteration) return;
+    test.iteration = save.iteration;
+    test.seconds_per_iteration = save.seconds / save.iteration;
+  };
+  const auto own = CheckpointStore(".", exponent, kind).peek();
+  if (own && own->spec() == test.spec) note(*own);
+  if (kind == TestKind::ll) {
+    if (const auto peer = PeerFiles(".", exponent).search().state) note(*peer);
+  } else if (kind == TestKind::prp) {
+    const PrpllPrpFiles prpll(".", exponent);
+    for (const fs::path& file : prpll.saves()) {
+      try {
+        return note(prpll.read(file));
+      } catch (const Error&) {
+        continue;
+      }
+    }
+  }
+}
+
+// A test that has only just begun has not said of what kind it is.
 void look_up(Row& row) {
   TestOutlook& test = row.outlook;
-  test.running = Claim::is_taken(".", test.exponent);
-  if (const auto live = test.running ? LiveProgress::read(".", test.exponent) : std::nullopt) {
-    test.iteration = live->iteration;
-    test.seconds_per_iteration = live->seconds_per_iteration;
-    row.device = live->device;
-    return;
-  }
-  for (const auto& state :
-       {CheckpointStore(".", test.exponent).peek(), PeerFiles(".", test.exponent).search().state}) {
-    if (!state || state->iteration <= test.iteration) continue;
-    test.iteration = state->iteration;
-    test.seconds_per_iteration = state->seconds / state->iteration;
-  }
+  const auto live = live_progress(test.spec.exponent);
+  test.running = live ? live->spec == test.spec : Claim::is_taken(".", test.spec.exponent);
+  if (!live || !test.running) return look_at_saves(test);
+  test.iteration = live->iteration;
+  test.seconds_per_iteration = live->seconds_per_iteration;
+  row.device = live->device;
 }
 
 std::size_t worker_count(const QueueCommand& queue, const EngineRequest& request) {
@@ -87,15 +111,16 @@ void report(const Row& row, std::optional<double> seconds_to_end, Console& conso
   const TestOutlook& test = row.outlook;
   const char* at_rest = test.iteration == 0 ? "waiting" : "paused";
   const char* state = test.running ? "running" : at_rest;
-  const double percent = 100.0 * test.iteration / std::max(test.exponent - 2, 1U);
-  Event event{
-      "queued",
-      fmt::format("{:>10}  {:<7}  {:>10}  {:>6.2f}%  {:>8}", test.exponent, state, test.iteration,
-                  percent, seconds_to_end ? duration_text(*seconds_to_end) : "-"),
-      {{"exponent", test.exponent},
-       {"aid", row.assignment.aid},
-       {"state", state},
-       {"iteration", test.iteration}}};
+  const double percent = 100.0 * test.iteration / std::max(test.spec.last_iteration(), 1U);
+  Event event{"queued",
+              fmt::format("{:>10}  {:<4}  {:<7}  {:>10}  {:>6.2f}%  {:>8}", test.spec.exponent,
+                          kind_name(test.spec.kind), state, test.iteration, percent,
+                          seconds_to_end ? duration_text(*seconds_to_end) : "-"),
+              {{"exponent", test.spec.exponent},
+               {"aid", row.assignment.aid},
+               {"state", state},
+               {"iteration", test.iteration},
+               {"test", std::string(kind_name(test.spec.kind))}}};
   if (seconds_to_end) event.fields.emplace_back("seconds-left", *seconds_to_end);
   if (!row.device.empty()) {
     event.text += "  " + row.device;
@@ -130,10 +155,14 @@ void report_total(const fs::path& work_file, std::size_t count, std::size_t runn
 void run_command(const StatusCommand& command, const EngineRequest& request, Console& console) {
   const fs::path& work_file = command.queue.settings.work_file;
   auto rows = queued_rows(work_file, console);
-  auto with_files = exponents_with_files();
+  const auto with_files = exponents_with_files();
+  std::set<std::pair<Exponent, TestKind>> seen;  // the first such line has the files
+  std::set<Exponent> seen_running;
   std::vector<TestOutlook> tests;
   for (Row& row : rows) {
-    if (with_files.erase(row.outlook.exponent) != 0) look_up(row);  // the first line has the files
+    const auto [exponent, kind, squarings] = row.outlook.spec;
+    if (with_files.contains(exponent) && seen.emplace(exponent, kind).second) look_up(row);
+    row.outlook.running = row.outlook.running && seen_running.insert(exponent).second;
     tests.push_back(row.outlook);
   }
   const auto running =
@@ -144,12 +173,13 @@ void run_command(const StatusCommand& command, const EngineRequest& request, Con
   // Tests from the command line or another work file.
   std::vector<Row> others;
   for (const Exponent exponent : with_files) {
-    if (!Claim::is_taken(".", exponent)) continue;
-    look_up(others.emplace_back(Row{{exponent}, {.exponent = exponent}}));
+    if (seen_running.contains(exponent) || !Claim::is_taken(".", exponent)) continue;
+    const TestSpec spec = live_progress(exponent).value_or(LiveProgress{{exponent}}).spec;
+    look_up(others.emplace_back(Row{{spec}, {.spec = spec}}));
   }
 
   if (!rows.empty() || !others.empty()) {
-    console.heading("  exponent  state     iteration     done   ends in  on");
+    console.heading("  exponent  test  state     iteration     done   ends in  on");
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
     report(rows[i], ends ? std::optional((*ends)[i]) : std::nullopt, console);

@@ -30,11 +30,11 @@ void warn_if_queued(const TestCommand& command, Console& console) {
   try {
     const WorkFile file(command.settings.work_file);
     for (const WorkLine& line : WorkList::parse(file.text()).lines) {
-      if (line.assignment.exponent != command.exponent) continue;
+      if (!line.assignment.same_work_as(command.work)) continue;
       return console.warn(fmt::format(
           "{} lists M{}. To give the result its assignment ID and remove that line, stop and run "
           "lehmer without an exponent",
-          command.settings.work_file.string(), command.exponent));
+          command.settings.work_file.string(), command.work.exponent));
     }
   } catch (const FileError&) {
     return;  // this command does not need the file
@@ -46,12 +46,12 @@ void warn_if_queued(const TestCommand& command, Console& console) {
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console) {
   platform::catch_stop_signals();
   make_factory(request, console);  // a missing GPU is refused before any file is made
-  const auto claim = claim_here(command.exponent, console);
+  const auto claim = claim_here(command.work.exponent, console);
   console.open_log(log_file);
   warn_if_queued(command, console);
   LiveSettings settings(command.settings);
   const auto keys = listen_for_keys(settings, console);
-  TestRun test({.exponent = command.exponent,
+  TestRun test({.work = command.work,
                 .request = request,
                 .wished_length = command.settings.fft_length,
                 .shift = command.shift},

@@ -10,32 +10,51 @@
 #include "app/result_recorder.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "drivers/prp_checks.hpp"
 #include "engine/cudalucas_lengths.hpp"
 #include "engine/supervised_engine.hpp"
 #include "platform/platform.hpp"
+#include "work/prpll_files.hpp"
 
 namespace lehmer {
+namespace {
+
+std::unique_ptr<Task> make_task(const Assignment& work, const Settings& settings,
+                                Console& console) {
+  if (work.kind == TestKind::ll) return make_ll_task(work.exponent, console);
+  return work.kind == TestKind::prp ? make_prp_task(work, settings, console) : make_cert_task(work);
+}
+
+}  // namespace
 
 TestRun::TestRun(TestPlan plan, const LiveSettings& settings, Console& console)
     : plan_(std::move(plan)),
+      exponent_(plan_.work.exponent),
       live_settings_(settings),
       settings_version_(settings.version()),
       settings_(settings.get()),
       console_(console),
       warn_(warn_on(console)),
-      display_(console, settings_, plan_.exponent,
-               std::min(plan_.exponent - 2, settings_.test.stop_iteration)),
-      checkpoints_(".", plan_.exponent),
-      peer_files_(".", plan_.exponent),
-      writer_([this](const LlState& state) { write_files(state); }, warn_),
-      verified_writer_([this](const LlState& state) { checkpoints_.save_verified(state); }, warn_) {
-  find_saved_state();
+      display_(console, settings_, plan_.work),
+      task_(make_task(plan_.work, settings_, console)),
+      checkpoints_(".", exponent_, plan_.work.kind),
+      writer_([this](const TestState& state) { write_files(state); }, warn_),
+      verified_writer_([this](const TestState& state) { checkpoints_.save_verified(state); },
+                       warn_) {
+  if (auto own = checkpoints_.load(warn_)) {
+    state_ = std::make_shared<const TestState>(std::move(*own));
+  }
 }
 
 // The furthest state wins, since the user may have gone back to the other program for a while.
-void TestRun::find_saved_state() {
-  auto own = checkpoints_.load(warn_);
-  auto peer = peer_files_.search();
+void TestRun::take_over() {
+  if (state_ && !task_->owns(*state_)) {
+    console_.notice(fmt::format("{} is of an earlier assignment, and gives way to this one.",
+                                checkpoints_.newest_file().string()));
+    remove_files();
+  }
+  const auto own = state_;
+  auto peer = task_->search_peers(own ? own->iteration : 0, workbench());
   if (!own && !peer.state && !peer.faults.empty()) {
     throw CheckpointError(
         fmt::format("no checkpoint is sound. {}. Nothing was deleted; restore a copy, or move them "
@@ -48,40 +67,39 @@ void TestRun::find_saved_state() {
       peer.state->errors = own->errors;
       peer.state->min_fft_length = own->min_fft_length;
     }
-    own = std::move(peer.state);
+    state_ = std::make_shared<const TestState>(std::move(*peer.state));
     imported_from_ = peer.file;
   }
-  resumed_ = own.has_value();
-  if (own) state_ = std::make_shared<const LlState>(std::move(*own));
+  resumed_ = state_ != nullptr;
 }
 
 std::optional<RecordedResult> TestRun::earlier_result() const {
   if (!state_ || !state_->finished()) return std::nullopt;
-  return find_result(settings_.results_file, *state_, console_);
+  return find_result(settings_.results_file, Result::of(*state_, plan_.work.factors), console_);
 }
 
 bool TestRun::run() {
   follow_settings();
   adopt_wished_length();
-  LlState state = first_state();
-  progress_.emplace(".", plan_.exponent);
-  LlOutcome outcome{};
+  factory_ = std::make_shared<EngineFactory>(make_factory(plan_.request, console_));
+  take_over();
+  TestState state = first_state();
+  progress_.emplace(".", exponent_);
+  TestOutcome outcome{};
   while (true) {
-    factory_ = std::make_shared<EngineFactory>(make_factory(plan_.request, console_));
-    outcome = run_lucas_lehmer(std::move(state), test_settings_, *this);
+    outcome = task_->run(std::move(state), test_settings_, *this);
     state_ = outcome.state;
     if (!std::exchange(new_length_wanted_, false) || outcome.is_result) break;
+    factory_ = std::make_shared<EngineFactory>(make_factory(plan_.request, console_));
     state = *state_;
     state.min_fft_length = 0;  // the user has the last word
   }
   if (state_->iteration == 0) save(state_);  // the driver saves only what is new
   const bool saved = writer_.flush();
   static_cast<void>(verified_writer_.flush());
+  const bool has_result = outcome.is_result && conclude();
   progress_.reset();
-  if (outcome.is_result) {
-    display_.finished(*state_);
-    return true;
-  }
+  if (has_result) return true;
   if (!saved) {
     throw FileError(fmt::format("stopped at iteration {} (res64 {}), which could not be saved",
                                 state_->iteration, res64_text(state_->res64())));
@@ -90,19 +108,44 @@ bool TestRun::run() {
   return false;
 }
 
+// False if it was stopped.
+bool TestRun::conclude() {
+  try {
+    result_ = judge(*state_, plan_.work.factors, platform::stop_requested);
+    display_.finished(*result_);
+    const auto recorded = [this] {
+      return std::ranges::any_of(
+          recorded_results(settings_.results_file, exponent_, plan_.work.kind),
+          [this](const RecordedResult& line) { return line.is_of(*result_); });
+    };
+    if (!resumed_ || !recorded()) result_->proof = task_->prove(*state_, workbench());
+    return true;
+  } catch (const Interrupted&) {
+    console_.notice("The result is not recorded yet. The next run finishes it, and any proof.");
+    return false;
+  }
+}
+
+Workbench TestRun::workbench() {
+  return {
+      .make_engine = [this](std::uint32_t min_length) { return make_engine(min_length); },
+      .stop_requested = platform::stop_requested,
+      .warn = [this](const std::string& text) { warn_(fmt::format("M{}: {}", exponent_, text)); },
+      .min_fft_length = state_ ? state_->min_fft_length : 0};
+}
+
 void TestRun::adopt_wished_length() {
   if (plan_.request.fft_length || !plan_.wished_length) return;
   auto factory = make_factory(plan_.request, console_);
   const EngineRequest wish{plan_.request.kind, plan_.wished_length, {}};
-  if (const auto cause = objection_to(wish, plan_.exponent, factory.gpu())) {
+  if (const auto cause = objection_to(wish, exponent_, factory.gpu())) {
     return console_.notice(fmt::format("Choosing another length, because {}.", *cause));
   }
   plan_.request.fft_length = plan_.wished_length;
 }
 
-LlState TestRun::first_state() {
-  const Exponent exponent = plan_.exponent;
-  if (!state_) return LlState::start(exponent, plan_.shift.value_or(random_shift(exponent)));
+TestState TestRun::first_state() {
+  if (!state_) return task_->start(plan_.shift.value_or(random_shift(exponent_)));
 
   if (state_->iteration > test_settings_.stop_iteration) {
     const auto& file = imported_from_.empty() ? checkpoints_.newest_file() : imported_from_;
@@ -110,10 +153,10 @@ LlState TestRun::first_state() {
         "{} is at iteration {}, past --iters {}; move the checkpoints away to start again",
         file.string(), state_->iteration, test_settings_.stop_iteration));
   }
-  if (plan_.shift && shift_after(exponent, *plan_.shift, state_->iteration) != state_->shift) {
+  if (plan_.shift && *plan_.shift != state_->first_shift()) {
     console_.notice("--shift has no effect: a test keeps the shift that it started with.");
   }
-  LlState state = *std::exchange(state_, nullptr);
+  TestState state = *std::exchange(state_, nullptr);
   // The user has the last word, but a standing wish does not undo what round-off has shown.
   if (plan_.request.fft_length && plan_.request.fft_length != plan_.wished_length) {
     state.min_fft_length = 0;
@@ -122,16 +165,21 @@ LlState TestRun::first_state() {
 }
 
 void TestRun::record_result(const std::string& aid, const Transaction& transaction) {
-  ResultRecorder recorder(settings_.results_file, *state_, fft_length_, resumed_, console_);
+  ResultRecorder recorder(settings_.results_file, result_.value(), fft_length_, resumed_, console_);
   const Record record = [&](const std::string& current_aid) {
     recorder.append(current_aid);
     write_evidence();
+    task_->after_result();
   };
-  recorder.insist_on(aid, [&] { transaction ? transaction(record) : record(aid); });
+  recorder.insist_on(aid, [&] {
+    task_->before_result();
+    transaction ? transaction(record) : record(aid);
+  });
 }
 
 void TestRun::remove_files() {
-  peer_files_.remove_all();
+  task_->remove_files();
+  remove_prpll_progress(".", exponent_);
   checkpoints_.remove_all();
   state_ = nullptr;
   resumed_ = false;
@@ -139,26 +187,26 @@ void TestRun::remove_files() {
 }
 
 std::unique_ptr<Engine> TestRun::make_engine(std::uint32_t min_fft_length) {
-  return make_supervised_engine([factory = factory_, p = plan_.exponent,
+  return make_supervised_engine([factory = factory_, p = exponent_,
                                  min_fft_length] { return factory->make(p, min_fft_length); },
                                 settings_.gpu_timeout_seconds);
 }
 
 bool TestRun::stop_requested() { return platform::stop_requested() || new_length_wanted_; }
 
-void TestRun::save(std::shared_ptr<const LlState> state) {
+void TestRun::save(std::shared_ptr<const TestState> state) {
   // A disk that needs more than an interval for a save holds the test up, and so bounds the loss.
   static_cast<void>(writer_.flush());
   writer_.submit(std::move(state));
 }
 
-void TestRun::save_verified(std::shared_ptr<const LlState> state, double check_seconds) {
+void TestRun::save_verified(std::shared_ptr<const TestState> state, double check_seconds) {
   display_.verified(state->iteration, check_seconds);
   if (!state->finished()) verified_writer_.submit(std::move(state));
 }
 
-void TestRun::save_evidence(const LlState& before_zero, const LlState& earlier) {
-  unwritten_evidence_ = {before_zero, earlier};
+void TestRun::save_evidence(const TestState& decisive, const TestState& earlier) {
+  unwritten_evidence_ = {decisive, earlier};
   try {
     write_evidence();
   } catch (const FileError& cause) {
@@ -174,32 +222,32 @@ void TestRun::write_evidence() {
   console_.notice(fmt::format("Keeping {}, so that others can confirm the result.", file.string()));
 }
 
-std::vector<LlState> TestRun::stored_states(const LlState& found) {
+std::vector<TestState> TestRun::stored_states(const TestState& found) {
   static_cast<void>(writer_.flush());
   auto states = checkpoints_.all_states();
-  std::ranges::move(peer_files_.all_states(), std::back_inserter(states));
+  std::ranges::move(task_->peer_states(), std::back_inserter(states));
   // The evidence of an earlier test of a prime is no part of this one.
-  std::erase_if(states, [&](const LlState& state) {
-    return state.iteration + 1 == state.last_iteration() &&
-           shift_after(plan_.exponent, state.shift, 1) != found.shift;
+  std::erase_if(states, [&](const TestState& state) {
+    return state.kind == TestKind::ll && state.iteration + 1 == state.last_iteration() &&
+           shift_after(exponent_, state.shift, 1) != found.shift;
   });
   return states;
 }
 
-// Our own files give way to the next saves. Another program's would be taken up again.
 void TestRun::on_disproved(std::uint32_t iteration) {
   static_cast<void>(writer_.flush());
-  peer_files_.set_aside_from(iteration, warn_);
+  task_->on_disproved(iteration);
   imported_from_.clear();
 }
 
 void TestRun::on_wait_for_verdict() {
-  console_.notice(fmt::format("Checking the last residue of M{} on the CPU.", plan_.exponent));
+  console_.notice(fmt::format("Checking the last residue of M{} on the CPU.", exponent_));
   if (plan_.on_gpu_free) plan_.on_gpu_free();
 }
 
 // On the writer's thread. Copies are made only once our own checkpoint is on the disk.
-void TestRun::write_files(const LlState& state) {
+void TestRun::write_files(const TestState& state) {
+  task_->before_checkpoint();
   checkpoints_.save(state);
   const auto attempt = [&](auto write) {
     try {
@@ -212,28 +260,32 @@ void TestRun::write_files(const LlState& state) {
     attempt([&] { keep_checkpoint(settings.keep_folder, state, fft_length_); });
   }
   if (state.finished()) return;
-  if (plan_.watcher == TestPlan::Watcher::cudalucas) {
-    attempt([&] { peer_files_.write_cudalucas(state, fft_length_); });
+  if (plan_.watcher == TestPlan::Watcher::cudalucas && state.kind == TestKind::ll) {
+    attempt([&] { PeerFiles(".", exponent_).write_cudalucas(state, fft_length_); });
   } else if (plan_.watcher == TestPlan::Watcher::prpll) {
-    attempt([&] { peer_files_.write_prpll(state, plan_.worker_number); });
+    attempt([&] { write_prpll_progress(".", state, plan_.worker_number); });
   }
 }
 
-void TestRun::on_start(const LlState& state, const Engine& engine) {
+void TestRun::on_start(const TestState& state, const Engine& engine) {
   fft_length_ = engine.fft_length();
   engine_kind_ = engine_named(engine.name());
   device_ = fft_length_ == 0 ? "the CPU" : factory_->gpu()->name;
   if (!imported_from_.empty()) {
     console_.notice(fmt::format("Taking over the test in {}.", imported_from_.string()));
     imported_from_.clear();
-    save(std::make_shared<const LlState>(state));
+    save(std::make_shared<const TestState>(state));
   }
   note_unused_settings();
   display_.started(state, engine, device_);
-  if (progress_->is_due()) progress_->write({state.iteration, 0, device_});
+  if (progress_->is_due()) progress_->write({plan_.work, state.iteration, 0, device_});
 }
 
 void TestRun::note_unused_settings() {
+  if (settings_.test.paranoid && plan_.work.kind != TestKind::ll) {
+    console_.notice_once(
+        "--paranoid has no effect where the Gerbicz check covers every iteration.");
+  }
   auto names = settings_.meaningless;
   if (engine_kind_ == EngineKind::gmp) {
     names.insert(names.end(), settings_.gpu_only.begin(), settings_.gpu_only.end());
@@ -251,7 +303,8 @@ void TestRun::note_unused_settings() {
 
 void TestRun::on_batch(std::uint32_t iteration, double seconds_per_iteration) {
   display_.advanced(iteration, seconds_per_iteration);
-  if (progress_->is_due()) progress_->write({iteration, display_.recent_pace(), device_});
+  if (progress_->is_due())
+    progress_->write({plan_.work, iteration, display_.recent_pace(), device_});
   if (const unsigned version = live_settings_.version(); version != settings_version_) {
     settings_version_ = version;
     const Settings before = std::exchange(settings_, live_settings_.get());
@@ -273,7 +326,7 @@ void TestRun::step_length(int steps) {
   std::vector<std::uint32_t> lengths{fft_length_};
   for (const auto& row : length_limits(*engine_kind_).rows()) {
     if (row.fft_length != fft_length_ &&
-        !objection_to({engine_kind_, row.fft_length, {}}, plan_.exponent, factory_->gpu())) {
+        !objection_to({engine_kind_, row.fft_length, {}}, exponent_, factory_->gpu())) {
       lengths.push_back(row.fft_length);
     }
   }
@@ -281,8 +334,8 @@ void TestRun::step_length(int steps) {
   const auto now = std::ranges::find(lengths, fft_length_.load()) - lengths.begin();
   const auto next = std::clamp<std::ptrdiff_t>(now + steps, 0, std::ssize(lengths) - 1);
   if (next == now) {
-    return console_.notice(fmt::format("No {} length is safe for M{}.",
-                                       steps > 0 ? "longer" : "shorter", plan_.exponent));
+    return console_.notice(
+        fmt::format("No {} length is safe for M{}.", steps > 0 ? "longer" : "shorter", exponent_));
   }
   plan_.request.kind = engine_kind_;
   plan_.request.fft_length = lengths[static_cast<std::size_t>(next)];

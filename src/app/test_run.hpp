@@ -1,4 +1,4 @@
-// One Lucas-Lehmer test, from its start or any program's checkpoint to its result. The caller holds
+// One test, from its start or any program's checkpoint to its result. The caller holds
 // the exponent's Claim.
 #pragma once
 
@@ -10,13 +10,13 @@
 #include <utility>
 
 #include "app/console.hpp"
-#include "app/ll_display.hpp"
 #include "app/settings.hpp"
+#include "app/task.hpp"
+#include "app/test_display.hpp"
 #include "engine/factory.hpp"
 #include "work/checkpoint_store.hpp"
 #include "work/checkpoint_writer.hpp"
 #include "work/live_progress.hpp"
-#include "work/peer_files.hpp"
 #include "work/result.hpp"
 
 namespace lehmer {
@@ -25,7 +25,7 @@ struct TestPlan {
   // Which mode of AutoPrimeNet may be reading the progress.
   enum class Watcher { none, cudalucas, prpll };
 
-  Exponent exponent;
+  Assignment work;
   EngineRequest request;
   std::optional<std::uint32_t> wished_length{};  // yields to the request, and if it is unsafe
   std::optional<std::uint32_t> shift{};          // random if absent
@@ -36,9 +36,10 @@ struct TestPlan {
 
 // The order of the steps makes a crash between any two harmless: the finished state is saved, the
 // result is recorded, the caller removes the work line, and only then do the files go.
-class TestRun final : LlHost {
+class TestRun final : TestHost {
  public:
-  // Finds the state to resume from. Throws CheckpointError if there are files, but none is sound.
+  // Finds the state to resume from. Throws CheckpointError if there are files, but none is sound;
+  // `run` does the same for other programs' files.
   TestRun(TestPlan plan, const LiveSettings& settings, Console& console);
 
   // The result of the state that was found, if a run got as far as recording it.
@@ -53,44 +54,52 @@ class TestRun final : LlHost {
   using Transaction = std::function<void(const Record&)>;
   void record_result(const std::string& aid, const Transaction& transaction = {});
 
+  // The rest of `record_result`, for a run that got as far as appending the result.
+  void after_result() { task_->after_result(); }
+
   // Of every program. A later `run` starts from the beginning.
   void remove_files();
 
  private:
   std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) override;
   bool stop_requested() override;
-  void save(std::shared_ptr<const LlState> state) override;
-  void save_verified(std::shared_ptr<const LlState> state, double check_seconds) override;
-  void save_evidence(const LlState& before_zero, const LlState& earlier) override;
-  std::vector<LlState> stored_states(const LlState& found) override;
+  void save(std::shared_ptr<const TestState> state) override;
+  void save_verified(std::shared_ptr<const TestState> state, double check_seconds) override;
+  void save_evidence(const TestState& decisive, const TestState& earlier) override;
+  std::vector<TestState> stored_states(const TestState& found) override;
   void on_disproved(std::uint32_t iteration) override;
   void on_wait_for_verdict() override;
-  void on_start(const LlState& state, const Engine& engine) override;
+  void on_start(const TestState& state, const Engine& engine) override;
   void on_batch(std::uint32_t iteration, double seconds_per_iteration) override;
-  void on_report(const LlReport& report) override { display_.reported(report); }
-  void on_rollback(const LlRollback& rollback) override { display_.rolled_back(rollback); }
+  void on_report(const Report& report) override { display_.reported(report); }
+  void on_rollback(const Rollback& rollback) override { display_.rolled_back(rollback); }
 
-  void find_saved_state();
+  Workbench workbench();
+  void take_over();
+  bool conclude();
   void adopt_wished_length();
-  LlState first_state();
+  TestState first_state();
   void follow_settings();
   void step_length(int steps);
   void note_unused_settings();
-  void write_files(const LlState& state);
+  void write_files(const TestState& state);
   void write_evidence();
 
   TestPlan plan_;
+  Exponent exponent_;
   const LiveSettings& live_settings_;
   unsigned settings_version_;
   Settings settings_;
-  LlSettings test_settings_;  // the driver reads these before every batch
+  TestSettings test_settings_;  // the driver reads these before every batch
   Console& console_;
   Warn warn_;
-  LlDisplay display_;
+  TestDisplay display_;
 
-  std::shared_ptr<const LlState> state_;  // found, and later reached
+  std::unique_ptr<Task> task_;
+  std::shared_ptr<const TestState> state_;  // found, and later reached
+  std::optional<Result> result_;
   bool resumed_ = false;
-  std::optional<std::pair<LlState, LlState>> unwritten_evidence_;
+  std::optional<std::pair<TestState, TestState>> unwritten_evidence_;
   std::filesystem::path imported_from_;
 
   std::shared_ptr<EngineFactory> factory_;
@@ -101,7 +110,6 @@ class TestRun final : LlHost {
 
   std::optional<LiveProgressWriter> progress_;
   CheckpointStore checkpoints_;
-  PeerFiles peer_files_;
   // Last, because their threads use the rest.
   CheckpointWriter writer_;
   CheckpointWriter verified_writer_;

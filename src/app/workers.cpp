@@ -138,6 +138,8 @@ class Crew {
         console_.notice(cause.what());
       } catch (const CheckpointError& cause) {
         skip(cause);
+      } catch (const InputError& cause) {
+        skip(cause);
       } catch (const UsageError& cause) {
         skip(cause);
       } catch (const std::exception& cause) {

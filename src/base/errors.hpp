@@ -25,7 +25,18 @@ struct FileError : Error {
   using Error::Error;
 };
 
-// A request to stop came during the wait for a file. What was to be done is left for the next run.
+// A file that one assignment needs is missing or unusable. Other assignments can go on.
+struct InputError : FileError {
+  using FileError::FileError;
+};
+
+// A proof does not prove what it claims, or is no proof.
+struct InvalidProof : Error {
+  using Error::Error;
+};
+
+// A request to stop came during a wait or a calculation. What was to be done is left for the next
+// run.
 struct Interrupted : Error {
   using Error::Error;
 };

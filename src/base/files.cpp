@@ -86,4 +86,13 @@ void replace_own_file(const fs::path& path, std::string_view bytes) {
   replace_by_way_of(with_suffix(path, ".new"), path, bytes);
 }
 
+void remove_files_in(const fs::path& folder,
+                     const std::function<bool(const fs::path&)>& is_chosen) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (entry.is_regular_file(ignored) && is_chosen(entry.path())) fs::remove(entry, ignored);
+  }
+  if (is_directory(symlink_status(folder, ignored))) fs::remove(folder, ignored);
+}
+
 }  // namespace lehmer

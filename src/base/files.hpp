@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,10 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes);
 // The same for a file that has one writer at a time. It goes by way of "<path>.new", so crashes
 // leave no more than that behind, and it keeps the file's permissions.
 void replace_own_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Removes the chosen files of a folder, and the folder if that empties it. Ignores failures.
+void remove_files_in(const std::filesystem::path& folder,
+                     const std::function<bool(const std::filesystem::path&)>& is_chosen);
 
 inline std::filesystem::path with_suffix(std::filesystem::path path, const std::string& suffix) {
   return path += suffix;

@@ -29,6 +29,9 @@ std::string length_text(std::uint32_t fft_length);
 // The two largest units: "41s", "3m07s", "5h12m", "12d03h".
 std::string duration_text(double seconds);
 
+// In decimal units, to three digits: "17.8 GB".
+std::string size_text(double bytes);
+
 std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 
 // Sixteen lower-case hex digits.

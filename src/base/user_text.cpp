@@ -14,21 +14,24 @@ namespace {
 
 using Replacement = std::pair<std::string_view, std::string_view>;
 
-constexpr std::array<Replacement, 15> look_alikes{{
-    {"\xC2\xA0", " "},      // no-break space
-    {"\xE2\x80\x82", " "},  // en space
-    {"\xE2\x80\x83", " "},  // em space
-    {"\xE2\x80\x87", " "},  // figure space
-    {"\xE2\x80\x89", " "},  // thin space
-    {"\xE2\x80\xAF", " "},  // narrow no-break space
-    {"\xE3\x80\x80", " "},  // ideographic space
-    {"\xE2\x88\x92", "-"},  // minus sign
-    {"\xC2\xAD", ""},       // soft hyphen
-    {"\xE2\x80\x8B", ""},   // zero-width space
-    {"\xE2\x80\x8E", ""},   // left-to-right mark
-    {"\xE2\x80\x8F", ""},   // right-to-left mark
-    {"\xE2\x81\xA0", ""},   // word joiner
-    {"\x1A", ""},           // the end-of-file mark that Windows' `copy` adds
+constexpr std::array<Replacement, 18> look_alikes{{
+    {"\xC2\xA0", " "},       // no-break space
+    {"\xE2\x80\x82", " "},   // en space
+    {"\xE2\x80\x83", " "},   // em space
+    {"\xE2\x80\x87", " "},   // figure space
+    {"\xE2\x80\x89", " "},   // thin space
+    {"\xE2\x80\xAF", " "},   // narrow no-break space
+    {"\xE3\x80\x80", " "},   // ideographic space
+    {"\xE2\x88\x92", "-"},   // minus sign
+    {"\xE2\x80\x9C", "\""},  // typographic quotation marks
+    {"\xE2\x80\x9D", "\""},
+    {"\xE2\x80\x9E", "\""},
+    {"\xC2\xAD", ""},      // soft hyphen
+    {"\xE2\x80\x8B", ""},  // zero-width space
+    {"\xE2\x80\x8E", ""},  // left-to-right mark
+    {"\xE2\x80\x8F", ""},  // right-to-left mark
+    {"\xE2\x81\xA0", ""},  // word joiner
+    {"\x1A", ""},          // the end-of-file mark that Windows' `copy` adds
     {utf8_bom, ""},
 }};
 

@@ -8,7 +8,7 @@
 
 namespace lehmer {
 
-void JacobiChecks::start(std::shared_ptr<const LlState> state) {
+void JacobiChecks::start(std::shared_ptr<const TestState> state) {
   std::packaged_task<Verdict()> check([state = std::move(state)] {
     const Stopwatch stopwatch;
     const bool passed = passes_jacobi(*state);

@@ -8,19 +8,19 @@
 #include <optional>
 
 #include "base/stopwatch.hpp"
-#include "work/ll_state.hpp"
+#include "work/test_state.hpp"
 
 namespace lehmer {
 
 class JacobiChecks {
  public:
   struct Verdict {
-    std::shared_ptr<const LlState> state;
+    std::shared_ptr<const TestState> state;
     bool passed;
     double seconds;
   };
 
-  void start(std::shared_ptr<const LlState> state);
+  void start(std::shared_ptr<const TestState> state);
 
   [[nodiscard]] bool is_idle() const { return running_.empty(); }
 

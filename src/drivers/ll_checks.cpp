@@ -4,7 +4,7 @@ namespace lehmer {
 namespace {
 
 // Whether s_k = sign 2^power, where the res64 rules that out cheaply nearly every time.
-bool is_power_of_two(const LlState& state, int sign, std::uint32_t power) {
+bool is_power_of_two(const TestState& state, int sign, std::uint32_t power) {
   const Exponent p = state.exponent();
   const std::uint32_t bit = (state.shift + power) % p;
   if (p > 64 && state.residue.res64(bit) != (sign > 0 ? 1 : ~1ULL)) return false;
@@ -13,7 +13,7 @@ bool is_power_of_two(const LlState& state, int sign, std::uint32_t power) {
 
 }  // namespace
 
-bool is_degenerate(const LlState& state) {
+bool is_degenerate(const TestState& state) {
   if (state.residue.is_zero()) return !state.finished();
   return is_power_of_two(state, 1, 1) || is_power_of_two(state, -1, 1) ||
          is_power_of_two(state, -1, 0);
@@ -23,13 +23,13 @@ bool may_be_degenerate(std::uint64_t res64) {
   return res64 == 0 || res64 == 2 || res64 == ~1ULL || res64 == ~2ULL;
 }
 
-bool leads_to_zero(const LlState& state) {
+bool leads_to_zero(const TestState& state) {
   const std::uint32_t half = (state.exponent() + 1) / 2;
   return state.iteration + 1 == state.last_iteration() &&
          (is_power_of_two(state, 1, half) || is_power_of_two(state, -1, half));
 }
 
-bool passes_jacobi(const LlState& state) {
+bool passes_jacobi(const TestState& state) {
   const Exponent p = state.exponent();
   const mpz_class one = 1;
   const mpz_class modulus = (one << p) - 1;

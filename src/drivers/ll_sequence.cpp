@@ -14,11 +14,12 @@ void require_agreement(bool agree) {
 
 }  // namespace
 
-LlSequence::LlSequence(std::unique_ptr<Engine> engine, const LlState& start, bool twice)
+LlSequence::LlSequence(std::unique_ptr<Engine> engine, const TestState& start,
+                       const TestSettings& settings)
     : engine_(std::move(engine)), exponent_(start.exponent()), iteration_(start.iteration) {
   copies_.push_back({engine_->new_reg(), start.shift});
   engine_->load(copies_.back().x, start.residue);
-  if (!twice) return;
+  if (!settings.paranoid) return;
   // Doubling modulo p keeps two shifts apart for good.
   const std::uint32_t apart = random_shift(exponent_);
   copies_.push_back({engine_->new_reg(), (start.shift + apart) % exponent_});
@@ -45,8 +46,8 @@ std::uint64_t LlSequence::res64() {
   return bits;
 }
 
-LlState LlSequence::state() {
-  LlState state{
+TestState LlSequence::state() {
+  TestState state{
       .residue = engine_->store(copies_.front().x), .shift = shift(), .iteration = iteration_};
   bool agree = true;
   if (copies_.size() > 1) {

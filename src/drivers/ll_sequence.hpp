@@ -6,15 +6,14 @@
 #include <memory>
 #include <vector>
 
-#include "engine/engine.hpp"
-#include "work/ll_state.hpp"
+#include "drivers/test_host.hpp"
 
 namespace lehmer {
 
 class LlSequence {
  public:
-  // `twice` computes everything again with another shift, and compares.
-  LlSequence(std::unique_ptr<Engine> engine, const LlState& start, bool twice);
+  // With `paranoid` it computes everything again with another shift, and compares.
+  LlSequence(std::unique_ptr<Engine> engine, const TestState& start, const TestSettings& settings);
 
   [[nodiscard]] const Engine& engine() const { return *engine_; }
   [[nodiscard]] std::uint32_t iteration() const { return iteration_; }
@@ -26,7 +25,7 @@ class LlSequence {
   std::uint64_t res64();
 
   // With the residue, the shift and the iteration alone.
-  LlState state();
+  TestState state();
 
  private:
   struct Copy {

@@ -1,84 +1,13 @@
 // The Lucas-Lehmer test: 2^p - 1 is prime if and only if s_(p-2) = 0.
-// This runs the iterations on any engine, and decides when to report, save, check and go back.
 #pragma once
 
-#include <cstdint>
-#include <limits>
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "engine/engine.hpp"
-#include "work/ll_state.hpp"
+#include "drivers/test_host.hpp"
 
 namespace lehmer {
-
-// The host may change these between two batches, except for the stop iteration and `paranoid`.
-struct LlSettings {
-  std::uint32_t report_interval = 10'000;
-  std::uint32_t checkpoint_interval = 100'000;
-  double max_seconds_unsaved = 600;
-  double seconds_between_jacobi = 600;
-  std::uint32_t stop_iteration = std::numeric_limits<std::uint32_t>::max();
-  float round_off_limit = Health::round_off_limit;
-  std::uint32_t max_batch = std::numeric_limits<std::uint32_t>::max();
-  bool paranoid = false;
-};
-
-// The run since the previous report.
-struct LlReport {
-  std::uint32_t iteration;
-  std::uint64_t res64;
-  float round_off;
-  double seconds_per_iteration;
-  std::uint32_t shift;
-};
-
-struct LlRollback {
-  std::string cause;  // a noun phrase
-  std::uint32_t failed_by_iteration;
-  std::uint32_t back_to_iteration;
-  bool longer_fft;
-};
-
-// The test's surroundings. Only states and residues that passed the engine's checks get here.
-class LlHost {
- public:
-  virtual ~LlHost() = default;
-
-  virtual std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) = 0;
-  virtual bool stop_requested() = 0;
-
-  // Both write in the background. The second gets a saved state that has passed the Jacobi check.
-  virtual void save(std::shared_ptr<const LlState> state) = 0;
-  virtual void save_verified(std::shared_ptr<const LlState> state, double check_seconds) = 0;
-
-  // For a prime, before its last state is saved: s_(p-3), and the checkpoint before that.
-  virtual void save_evidence(const LlState& before_zero, const LlState& earlier) = 0;
-
-  // What is stored besides `found`, the state that the run starts from, in case that proves wrong.
-  virtual std::vector<LlState> stored_states(const LlState& found) = 0;
-
-  // The states that are stored for this iteration and later ones are wrong.
-  virtual void on_disproved(std::uint32_t iteration) = 0;
-
-  virtual void on_start(const LlState& state, const Engine& engine) = 0;
-  virtual void on_batch(std::uint32_t iteration, double seconds_per_iteration) = 0;
-  virtual void on_report(const LlReport& report) = 0;
-  virtual void on_rollback(const LlRollback& rollback) = 0;
-
-  // Once, if the check of the last state is taking a while. The engine has been released.
-  virtual void on_wait_for_verdict() = 0;
-};
-
-struct LlOutcome {
-  std::shared_ptr<const LlState> state;  // passed to `save` if it is new
-  bool is_result;                        // finished, and every check has passed
-};
 
 // Runs to the last iteration, the stop iteration or a request to stop. After a fault it goes back
 // to a state that the fault cannot have touched, as docs/reliability.md describes. If that does not
 // help, it throws ArithmeticError, or DeviceLost.
-LlOutcome run_lucas_lehmer(LlState state, const LlSettings& settings, LlHost& host);
+TestOutcome run_lucas_lehmer(TestState state, const TestSettings& settings, TestHost& host);
 
 }  // namespace lehmer

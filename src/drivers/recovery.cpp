@@ -7,6 +7,14 @@
 
 namespace lehmer {
 
+Fault gpu_fault(const DeviceError& cause) {
+  return {&ErrorCounts::device, fmt::format("a failure of the GPU ({})", cause.what())};
+}
+
+DeviceLost gpu_lost(const DeviceError& cause) {
+  return DeviceLost{fmt::format("the GPU is lost: {}", cause.what())};
+}
+
 // Wrong rounding breaks checksums too, so the round-off is the first suspect.
 void require_sound(const Health& health, float round_off_limit) {
   if (health.is_sound(round_off_limit)) return;

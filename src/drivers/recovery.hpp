@@ -17,6 +17,10 @@ struct Fault : Error {
   ErrorCounts::Count count;
 };
 
+// A failed CUDA call, while a new engine may yet help, and once none does.
+Fault gpu_fault(const DeviceError& cause);
+DeviceLost gpu_lost(const DeviceError& cause);
+
 // Throws a Fault unless `health` is sound.
 void require_sound(const Health& health, float round_off_limit);
 

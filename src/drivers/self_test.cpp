@@ -1,7 +1,7 @@
 #include "drivers/self_test.hpp"
 
 #include "base/text.hpp"
-#include "work/ll_state.hpp"
+#include "work/test_state.hpp"
 
 namespace lehmer {
 
@@ -18,7 +18,7 @@ std::vector<KnownResidue> parse_known_residues(std::string_view table) {
 SelfTestOutcome check_known_residue(Engine& engine, const KnownResidue& known,
                                     std::uint32_t shift) {
   const Reg x = engine.new_reg();
-  engine.load(x, LlState::start(known.exponent, shift).residue);
+  engine.load(x, TestState::ll_start(known.exponent, shift).residue);
   engine.square(x, known.iteration, Step::lucas_lehmer(shift));
   const auto res64 = engine.store(x).res64(shift_after(known.exponent, shift, known.iteration));
   const Health health = engine.finish();

@@ -1,10 +1,11 @@
 #include "work/checkpoint_format.hpp"
 
-#include <zlib.h>
+#include <fmt/core.h>
 
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "base/hashes.hpp"
 #include "base/text.hpp"
 
 namespace lehmer {
@@ -15,14 +16,11 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view magic = "lehmer-checkpoint ";
 constexpr unsigned format_version = 1;
 constexpr std::size_t max_header_bytes = 4096;
-constexpr std::size_t checksum_bytes = 4;
 
-// CRC-32, little-endian.
-std::string checksum(std::string_view bytes) {
-  const auto crc = crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-  std::string result;
-  for (std::size_t i = 0; i < checksum_bytes; ++i) result += static_cast<char>(crc >> (8 * i));
-  return result;
+// The residue; then the Gerbicz product; then a Cert's start value.
+std::size_t residue_count(TestKind kind) {
+  if (kind == TestKind::ll) return 1;
+  return kind == TestKind::prp ? 2 : 3;
 }
 
 std::string_view take_line(std::string_view& bytes) {
@@ -42,8 +40,10 @@ std::uint32_t count_in(const Json& object, const char* key,
   return value.get<std::uint32_t>();
 }
 
-void check_identity(const Json& header, Exponent exponent) {
-  if (header.at("test") != "LL") throw CheckpointError("it is not of a Lucas-Lehmer test");
+void check_identity(const Json& header, Exponent exponent, TestKind kind) {
+  if (header.at("test") != kind_name(kind)) {
+    throw CheckpointError(fmt::format("it is of another kind of test than {}", kind_name(kind)));
+  }
   if (const auto other = count_in(header, "exponent"); other != exponent) {
     throw CheckpointError("it belongs to the exponent " + std::to_string(other));
   }
@@ -66,16 +66,39 @@ Json to_json(const ErrorCounts& errors) {
   return counts;
 }
 
-LlState state_from(const Json& header, std::string_view residue, Exponent exponent) {
-  if (residue.size() != Residue::byte_count(exponent)) {
+Gerbicz gerbicz_from(const Json& counts, Residue start, Residue product, std::uint32_t iteration) {
+  Gerbicz gerbicz{std::move(start), std::move(product),
+                  count_in(counts, "block", Gerbicz::max_block), count_in(counts, "interval"),
+                  count_in(counts, "checked", iteration)};
+  if (gerbicz.interval == 0 || gerbicz.interval > gerbicz.longest_interval()) {
+    throw DamagedCheckpoint("its block or its interval is out of range");
+  }
+  return gerbicz;
+}
+
+TestState state_from(const Json& header, std::string_view data, TestSpec spec) {
+  const Exponent exponent = spec.exponent;
+  const std::size_t size = Residue::byte_count(exponent);
+  if (data.size() != residue_count(spec.kind) * size) {
     throw DamagedCheckpoint("its residue has the wrong size");
   }
-  LlState state{.residue = Residue::from_bytes(exponent, residue),
-                .shift = count_in(header, "shift", exponent - 1),
-                .iteration = count_in(header, "iteration", exponent - 2),
-                .seconds = header.at("seconds").get<double>(),
-                .min_fft_length = count_in(header, "min-fft-length"),
-                .errors = errors_from(header.at("errors"))};
+  const auto residue = [&](std::size_t i) {
+    return Residue::from_bytes(exponent, data.substr(i * size, size));
+  };
+  if (spec.kind == TestKind::cert) spec.squarings = count_in(header, "squarings");
+  TestState state{.residue = residue(0),
+                  .shift = count_in(header, "shift", exponent - 1),
+                  .iteration = count_in(header, "iteration", spec.last_iteration()),
+                  .seconds = header.at("seconds").get<double>(),
+                  .min_fft_length = count_in(header, "min-fft-length"),
+                  .errors = errors_from(header.at("errors")),
+                  .kind = spec.kind,
+                  .squarings = spec.squarings};
+  if (spec.kind != TestKind::ll) {
+    state.gerbicz = gerbicz_from(header.at("gerbicz"),
+                                 spec.kind == TestKind::prp ? Residue(exponent, 3) : residue(2),
+                                 residue(1), state.iteration);
+  }
   if (state.seconds < 0) throw DamagedCheckpoint("its run time is negative");
   if (header.at("res64") != res64_text(state.res64())) {
     throw DamagedCheckpoint("its residue does not match its header");
@@ -85,38 +108,40 @@ LlState state_from(const Json& header, std::string_view residue, Exponent expone
 
 }  // namespace
 
-std::size_t max_checkpoint_bytes(Exponent exponent) {
-  return 2 * max_header_bytes + Residue::byte_count(exponent) + checksum_bytes;
+std::size_t max_checkpoint_bytes(Exponent exponent, TestKind kind) {
+  return 2 * max_header_bytes + residue_count(kind) * Residue::byte_count(exponent) + seal_bytes;
 }
 
-std::string encode_checkpoint(const LlState& state) {
-  const Json header{{"test", "LL"},
-                    {"exponent", state.exponent()},
-                    {"iteration", state.iteration},
-                    {"shift", state.shift},
-                    {"res64", res64_text(state.res64())},
-                    {"seconds", state.seconds},
-                    {"min-fft-length", state.min_fft_length},
-                    {"errors", to_json(state.errors)}};
+std::string encode_checkpoint(const TestState& state) {
+  Json header{{"test", kind_name(state.kind)},          {"exponent", state.exponent()},
+              {"iteration", state.iteration},           {"shift", state.shift},
+              {"res64", res64_text(state.res64())},     {"seconds", state.seconds},
+              {"min-fft-length", state.min_fft_length}, {"errors", to_json(state.errors)}};
+  if (state.kind == TestKind::cert) header["squarings"] = state.squarings;
+  if (const auto& gerbicz = state.gerbicz) {
+    header["gerbicz"] = {
+        {"block", gerbicz->block}, {"interval", gerbicz->interval}, {"checked", gerbicz->checked}};
+  }
   std::string bytes;
-  bytes.reserve(max_checkpoint_bytes(state.exponent()));
+  bytes.reserve(max_checkpoint_bytes(state.exponent(), state.kind));
   bytes.append(magic).append(std::to_string(format_version) + "\n" + header.dump() + "\n");
   bytes += state.residue.to_bytes();
-  bytes += checksum(bytes);
+  if (state.gerbicz) bytes += state.gerbicz->product.to_bytes();
+  if (state.kind == TestKind::cert) bytes += state.gerbicz.value().start.to_bytes();
+  seal(bytes);
   return bytes;
 }
 
-LlState decode_checkpoint(std::string_view bytes, Exponent exponent) {
+TestState decode_checkpoint(std::string_view bytes, Exponent exponent, TestKind kind) {
   if (bytes.empty()) throw DamagedCheckpoint("it is empty");
   if (!bytes.starts_with(magic)) throw DamagedCheckpoint("it does not start as a checkpoint does");
-  auto body = bytes.substr(magic.size(), bytes.size() - checksum_bytes - magic.size());
+  auto body = bytes.substr(magic.size(), bytes.size() - seal_bytes - magic.size());
   const auto version = parse_number<unsigned>(take_line(body));
   if (!version) throw DamagedCheckpoint("its version is not a number");
 
   // The caller may have cut an oversized file short, so only its header can tell what it is.
-  const bool oversized = bytes.size() > max_checkpoint_bytes(exponent);
-  const bool sound =
-      !oversized && bytes.ends_with(checksum(bytes.substr(0, bytes.size() - checksum_bytes)));
+  const bool oversized = bytes.size() > max_checkpoint_bytes(exponent, kind);
+  const bool sound = !oversized && is_sealed(bytes);
   if (*version != format_version) {
     const auto claim = "its format version is " + std::to_string(*version);
     if (sound || oversized) throw CheckpointError(claim + ", which needs a newer lehmer");
@@ -126,8 +151,8 @@ LlState decode_checkpoint(std::string_view bytes, Exponent exponent) {
 
   try {
     const Json header = Json::parse(take_line(body));
-    check_identity(header, exponent);
-    return state_from(header, body, exponent);
+    check_identity(header, exponent, kind);
+    return state_from(header, body, {exponent, kind});
   } catch (const Json::exception&) {
     throw DamagedCheckpoint("its header cannot be read");
   }

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/errors.hpp"
-#include "work/ll_state.hpp"
+#include "work/test_state.hpp"
 
 namespace lehmer {
 
@@ -16,10 +16,11 @@ struct DamagedCheckpoint : CheckpointError {
   using CheckpointError::CheckpointError;
 };
 
-// No checkpoint of this exponent is larger, so a reader needs at most one byte more.
-std::size_t max_checkpoint_bytes(Exponent exponent);
+// No checkpoint of this test is larger, so a reader needs at most one byte more.
+std::size_t max_checkpoint_bytes(Exponent exponent, TestKind kind = TestKind::ll);
 
-std::string encode_checkpoint(const LlState& state);
-LlState decode_checkpoint(std::string_view bytes, Exponent exponent);
+std::string encode_checkpoint(const TestState& state);
+TestState decode_checkpoint(std::string_view bytes, Exponent exponent,
+                            TestKind kind = TestKind::ll);
 
 }  // namespace lehmer

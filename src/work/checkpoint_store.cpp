@@ -1,9 +1,12 @@
 #include "work/checkpoint_store.hpp"
 
+#include <fmt/core.h>
+
 #include <utility>
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/user_text.hpp"
 #include "platform/platform.hpp"
 #include "work/checkpoint_format.hpp"
 
@@ -24,19 +27,21 @@ std::string set_aside(const fs::path& file) {
   return "It is now " + target.string();
 }
 
-CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent)
+CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, TestKind kind)
     : exponent_(exponent),
-      newest_((folder / ("M" + std::to_string(exponent) + ".ll.ckpt")).lexically_normal()),
+      kind_(kind),
+      newest_((folder / fmt::format("M{}.{}.ckpt", exponent, lower_case(kind_name(kind))))
+                  .lexically_normal()),
       previous_(with_suffix(newest_, ".old")),
       unfinished_(with_suffix(newest_, ".new")),
       verified_(with_suffix(newest_, ".good")),
       evidence_(fs::path(newest_).replace_extension(".prime")) {}
 
-std::optional<LlState> CheckpointStore::load(const Warn& warn) {
+std::optional<TestState> CheckpointStore::load(const Warn& warn) {
   std::vector<std::pair<fs::path, std::string>> damaged;
   for (const fs::path& file : {unfinished_, newest_, previous_, verified_}) {
     if (!is_regular_file(file)) continue;
-    std::optional<LlState> state;
+    std::optional<TestState> state;
     try {
       state = read(file);
     } catch (const DamagedCheckpoint& cause) {
@@ -66,7 +71,7 @@ std::optional<LlState> CheckpointStore::load(const Warn& warn) {
                         "start the test again");
 }
 
-std::optional<LlState> CheckpointStore::peek() const {
+std::optional<TestState> CheckpointStore::peek() const {
   for (const fs::path& file : {unfinished_, newest_, previous_, verified_}) {
     try {
       return read(file);
@@ -77,8 +82,8 @@ std::optional<LlState> CheckpointStore::peek() const {
   return std::nullopt;
 }
 
-std::vector<LlState> CheckpointStore::all_states() const {
-  std::vector<LlState> states;
+std::vector<TestState> CheckpointStore::all_states() const {
+  std::vector<TestState> states;
   for (const fs::path& file : {verified_, newest_, previous_, evidence_}) {
     try {
       states.push_back(read(file));
@@ -89,7 +94,7 @@ std::vector<LlState> CheckpointStore::all_states() const {
   return states;
 }
 
-void CheckpointStore::save(const LlState& state) {
+void CheckpointStore::save(const TestState& state) {
   try {
     write_synced(unfinished_, encode_checkpoint(state));
   } catch (const FileError&) {
@@ -102,15 +107,15 @@ void CheckpointStore::save(const LlState& state) {
   newest_iteration_ = state.iteration;
 }
 
-void CheckpointStore::save_verified(const LlState& state) const {
+void CheckpointStore::save_verified(const TestState& state) const {
   replace_own_file(verified_, encode_checkpoint(state));
 }
 
-fs::path CheckpointStore::save_evidence(const LlState& before_zero, const LlState& earlier) const {
-  if (earlier.iteration != 0 && earlier.iteration < before_zero.iteration) {
+fs::path CheckpointStore::save_evidence(const TestState& decisive, const TestState& earlier) const {
+  if (earlier.iteration != 0 && earlier.iteration < decisive.iteration) {
     replace_own_file(with_suffix(evidence_, ".old"), encode_checkpoint(earlier));
   }
-  replace_own_file(evidence_, encode_checkpoint(before_zero));
+  replace_own_file(evidence_, encode_checkpoint(decisive));
   return evidence_;
 }
 
@@ -124,8 +129,9 @@ void CheckpointStore::remove_all() {
   }
 }
 
-LlState CheckpointStore::read(const fs::path& file) const {
-  return decode_checkpoint(read_file(file, max_checkpoint_bytes(exponent_) + 1), exponent_);
+TestState CheckpointStore::read(const fs::path& file) const {
+  return decode_checkpoint(read_file(file, max_checkpoint_bytes(exponent_, kind_) + 1), exponent_,
+                           kind_);
 }
 
 void CheckpointStore::promote_unfinished(bool keep_newest) {

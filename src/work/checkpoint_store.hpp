@@ -1,5 +1,5 @@
 // The checkpoint files of one test: the newest, the generation before it, the last that passed the
-// Jacobi check, and a prime's evidence.
+// Jacobi or Gerbicz check, and a prime's evidence.
 #pragma once
 
 #include <filesystem>
@@ -8,43 +8,45 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "work/ll_state.hpp"
+#include "work/test_state.hpp"
 
 namespace lehmer {
 
 class CheckpointStore {
  public:
-  CheckpointStore(const std::filesystem::path& folder, Exponent exponent);
+  CheckpointStore(const std::filesystem::path& folder, Exponent exponent,
+                  TestKind kind = TestKind::ll);
 
   [[nodiscard]] const std::filesystem::path& newest_file() const { return newest_; }
 
   // The newest sound state, or nothing if the test has no checkpoint. Damaged files ahead of that
   // state are set aside. If none is sound, throws CheckpointError and changes nothing.
-  std::optional<LlState> load(const Warn& warn);
+  std::optional<TestState> load(const Warn& warn);
 
   // The same for an onlooker, while the test may be running: it changes and reports nothing.
-  [[nodiscard]] std::optional<LlState> peek() const;
+  [[nodiscard]] std::optional<TestState> peek() const;
 
   // Every sound state, the evidence too. Changes and reports nothing.
-  [[nodiscard]] std::vector<LlState> all_states() const;
+  [[nodiscard]] std::vector<TestState> all_states() const;
 
   // Writes, syncs, then renames, so that a crash at any moment leaves a sound generation.
   // Throws FileError.
-  void save(const LlState& state);
+  void save(const TestState& state);
 
-  // These may run beside `save`, and throw FileError. The second returns the file of `before_zero`.
-  void save_verified(const LlState& state) const;
-  [[nodiscard]] std::filesystem::path save_evidence(const LlState& before_zero,
-                                                    const LlState& earlier) const;
+  // These may run beside `save`, and throw FileError. The second returns the file of `decisive`.
+  void save_verified(const TestState& state) const;
+  [[nodiscard]] std::filesystem::path save_evidence(const TestState& decisive,
+                                                    const TestState& earlier) const;
 
   // Except for the evidence.
   void remove_all();
 
  private:
-  [[nodiscard]] LlState read(const std::filesystem::path& file) const;
+  [[nodiscard]] TestState read(const std::filesystem::path& file) const;
   void promote_unfinished(bool keep_newest);
 
   Exponent exponent_;
+  TestKind kind_;
   std::filesystem::path newest_;
   std::filesystem::path previous_;
   std::filesystem::path unfinished_;

@@ -9,7 +9,7 @@ CheckpointWriter::CheckpointWriter(Save save, Warn warn)
       warn_(std::move(warn)),
       thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
 
-void CheckpointWriter::submit(std::shared_ptr<const LlState> state) {
+void CheckpointWriter::submit(std::shared_ptr<const TestState> state) {
   const std::scoped_lock lock(mutex_);
   waiting_ = std::move(state);
   changed_.notify_all();

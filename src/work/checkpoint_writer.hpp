@@ -8,19 +8,19 @@
 #include <thread>
 
 #include "base/errors.hpp"
-#include "work/ll_state.hpp"
+#include "work/test_state.hpp"
 
 namespace lehmer {
 
 class CheckpointWriter {
  public:
-  using Save = std::function<void(const LlState&)>;
+  using Save = std::function<void(const TestState&)>;
 
   // What `save` throws is passed to `warn`. Both are called on the writer's thread.
   CheckpointWriter(Save save, Warn warn);
 
   // Returns at once. If the disk lags, a state that is still waiting gives way to this one.
-  void submit(std::shared_ptr<const LlState> state);
+  void submit(std::shared_ptr<const TestState> state);
 
   // Waits for the disk. False if the last state that was submitted could not be saved.
   [[nodiscard]] bool flush();
@@ -32,7 +32,7 @@ class CheckpointWriter {
   Warn warn_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::shared_ptr<const LlState> waiting_;
+  std::shared_ptr<const TestState> waiting_;
   bool writing_ = false;
   bool saved_ = true;
   std::jthread thread_;  // last, so that it ends, with nothing left waiting, before the rest does

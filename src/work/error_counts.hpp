@@ -17,6 +17,7 @@ struct ErrorCounts {
   std::uint32_t jacobi = 0;
   std::uint32_t mismatch = 0;  // between the two runs of --paranoid
   std::uint32_t device = 0;
+  std::uint32_t gerbicz = 0;
 
   bool operator==(const ErrorCounts&) const = default;
 };
@@ -29,7 +30,7 @@ struct ErrorField {
   int bits;
 };
 
-inline constexpr std::array<ErrorField, 8> error_fields{{
+inline constexpr std::array<ErrorField, 9> error_fields{{
     {&ErrorCounts::checksum, "checksum", 0, 4},
     {&ErrorCounts::jacobi, "jacobi", 4, 4},
     {&ErrorCounts::round_off, "round-off", 8, 6},
@@ -37,6 +38,7 @@ inline constexpr std::array<ErrorField, 8> error_fields{{
     {&ErrorCounts::device, "device", 15, 1},
     {&ErrorCounts::invalid, "invalid", 16, 4},
     {&ErrorCounts::mismatch, "mismatch", 20, 4},
+    {&ErrorCounts::gerbicz, "gerbicz", 20, 4},  // no test has both
     {&ErrorCounts::repeatable, "repeatable", 24, 6},
 }};
 

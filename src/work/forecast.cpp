@@ -12,12 +12,12 @@ namespace {
 double work_per_iteration(Exponent p) { return p * std::log2(p); }
 
 double work_left(const TestOutlook& test) {
-  return work_per_iteration(test.exponent) * (test.exponent - 2 - test.iteration);
+  return work_per_iteration(test.spec.exponent) * (test.spec.last_iteration() - test.iteration);
 }
 
 // Seconds per unit of work.
 double slowness(const TestOutlook& test) {
-  return test.seconds_per_iteration / work_per_iteration(test.exponent);
+  return test.seconds_per_iteration / work_per_iteration(test.spec.exponent);
 }
 
 }  // namespace

@@ -7,12 +7,12 @@
 #include <span>
 #include <vector>
 
-#include "math/exponent.hpp"
+#include "work/test_kind.hpp"
 
 namespace lehmer {
 
 struct TestOutlook {
-  Exponent exponent = 0;
+  TestSpec spec;
   std::uint32_t iteration = 0;
   double seconds_per_iteration = 0;  // 0 if it is not known
   bool running = false;

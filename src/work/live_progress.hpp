@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/stopwatch.hpp"
-#include "math/exponent.hpp"
+#include "work/test_kind.hpp"
 
 namespace lehmer {
 
@@ -18,6 +18,7 @@ struct LiveProgress {
   // something only while the exponent is claimed.
   static std::optional<LiveProgress> read(const std::filesystem::path& folder, Exponent exponent);
 
+  TestSpec spec;
   std::uint32_t iteration = 0;
   double seconds_per_iteration = 0;  // 0 until it is known
   std::string device{};

@@ -1,4 +1,4 @@
-// One test's files in other programs' formats: those that it can resume from, and those that it
+// One LL test's files in other programs' formats: those that it can resume from, and those that it
 // writes for AutoPrimeNet to read.
 #pragma once
 
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "work/ll_state.hpp"
+#include "work/test_state.hpp"
 
 namespace lehmer {
 
@@ -18,7 +18,7 @@ namespace lehmer {
 class PeerFiles {
  public:
   struct Search {
-    std::optional<LlState> state;  // the furthest sound one
+    std::optional<TestState> state;  // the furthest sound one
     std::filesystem::path file;
     std::vector<std::string> faults;  // each names a file and the cause
   };
@@ -29,22 +29,19 @@ class PeerFiles {
   [[nodiscard]] Search search() const;
 
   // The sound states of the same files.
-  [[nodiscard]] std::vector<LlState> all_states() const;
+  [[nodiscard]] std::vector<TestState> all_states() const;
 
   // Sets aside the files of this iteration and later ones, and tells `warn` of each.
   void set_aside_from(std::uint32_t iteration, const Warn& warn) const;
 
   // c<p>, for AutoPrimeNet's --cudalucas mode. It may replace the file that the test came from, so
   // `state` must be on the disk in our own format.
-  void write_cudalucas(const LlState& state, std::uint32_t fft_length) const;
-
-  // lehmer-<p>/<p>-<k>.ll and a line of gpuowl-<worker>.log, for its --prpll mode.
-  void write_prpll(const LlState& state, std::uint32_t worker) const;
+  void write_cudalucas(const TestState& state, std::uint32_t fft_length) const;
 
   void remove_all() const;
 
  private:
-  using Visit = std::function<void(const std::filesystem::path&, LlState)>;
+  using Visit = std::function<void(const std::filesystem::path&, TestState)>;
 
   // Visits the newest `most` sound files of each program, and returns the faults on the way.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
@@ -52,16 +49,15 @@ class PeerFiles {
 
   [[nodiscard]] std::filesystem::path named(const std::string& prefix) const;
 
-  // The <p>-<k>.ll of some folders, highest k first.
-  [[nodiscard]] std::vector<std::filesystem::path> ll_files(
-      const std::vector<std::filesystem::path>& folders) const;
+  [[nodiscard]] std::vector<std::filesystem::path> ll_files() const;
 
   std::filesystem::path folder_;
   Exponent exponent_;
 };
 
-// <folder>/s<p>.<k>.<res64>, in CUDALucas's format. Throws FileError.
-void keep_checkpoint(const std::filesystem::path& folder, const LlState& state,
+// <folder>/s<p>.<k>.<res64>: in CUDALucas's format for LL, or else as a checkpoint of ours, with
+// the kind as a further suffix. Throws FileError.
+void keep_checkpoint(const std::filesystem::path& folder, const TestState& state,
                      std::uint32_t fft_length);
 
 }  // namespace lehmer

@@ -1,7 +1,6 @@
 #include "work/peer_formats.hpp"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 #include <limits>
 #include <optional>
 
+#include "base/hashes.hpp"
 #include "base/text.hpp"
 
 namespace lehmer {
@@ -52,7 +52,7 @@ void check_exponent(std::uint32_t found, Exponent exponent) {
   }
 }
 
-LlState checked(LlState state) {
+TestState checked(TestState state) {
   const Exponent p = state.exponent();
   if (state.iteration > state.last_iteration() || state.shift >= p) {
     throw DamagedCheckpoint("its iteration or its shift is out of range");
@@ -67,17 +67,37 @@ LlState checked(LlState state) {
 }
 
 // Takes `label` and the number after it off the front of `text`.
-template <class Number>
-Number take_field(std::string_view& text, std::string_view label) {
+template <class Number, class... Base>
+Number take_field(std::string_view& text, std::string_view label, Base... base) {
   std::optional<Number> value;
   if (text.starts_with(label)) {
     text.remove_prefix(label.size());
-    const auto digits = text.substr(0, text.find_first_not_of("0123456789."));
+    const auto digits = text.substr(
+        0, text.find_first_not_of(sizeof...(base) == 0 ? "0123456789." : "0123456789abcdef"));
     text.remove_prefix(digits.size());
-    value = parse_number<Number>(digits);
+    value = parse_number<Number>(digits, base...);
   }
-  if (!value) throw DamagedCheckpoint("its header is not that of an LL save file, version 1 or 13");
+  if (!value) throw DamagedCheckpoint("its header is not that of a known kind of save file");
   return *value;
+}
+
+// PRPLL puts the CRC-32 before the data, unless an old header has it.
+Residue prpll_data(std::string_view bytes, Exponent exponent, std::optional<std::uint32_t> crc) {
+  const std::size_t before_data = crc ? 0 : sizeof(std::uint32_t);
+  if (bytes.size() != before_data + padded_bytes(exponent)) {
+    throw DamagedCheckpoint("its residue has the wrong size");
+  }
+  if (!crc) crc = last_of<std::uint32_t>(bytes.substr(0, before_data));
+  bytes.remove_prefix(before_data);
+  if (crc32_of(bytes) != crc) throw DamagedCheckpoint("its checksum is wrong");
+  return Residue::from_bytes(exponent, bytes);
+}
+
+Residue after_prpll_header(std::string_view bytes, Exponent exponent, bool ends_in_crc,
+                           std::string_view crc_label) {
+  std::optional<std::uint32_t> crc;
+  if (ends_in_crc) crc = take_field<std::uint32_t>(bytes, crc_label);
+  return prpll_data(bytes.substr(bytes.starts_with('\n') ? 1 : bytes.size()), exponent, crc);
 }
 
 }  // namespace
@@ -97,7 +117,7 @@ std::uint32_t cudalucas_checksum(std::string_view bytes) {
   return crc;
 }
 
-std::string encode_cudalucas(const LlState& state, std::uint32_t fft_length) {
+std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length) {
   const Exponent p = state.exponent();
   // CUDALucas has only multiples of 1024, and starts again if it reads 0. 16 bits a word are safe.
   if (fft_length == 0 || fft_length % 1024 != 0)
@@ -120,7 +140,7 @@ std::string encode_cudalucas(const LlState& state, std::uint32_t fft_length) {
   return bytes;
 }
 
-LlState decode_cudalucas(std::string_view bytes, Exponent exponent) {
+TestState decode_cudalucas(std::string_view bytes, Exponent exponent) {
   if (const auto size = padded_bytes(exponent) + sizeof(Trailer); bytes.size() != size) {
     throw DamagedCheckpoint(fmt::format("it is not {} bytes long", size));
   }
@@ -138,32 +158,50 @@ LlState decode_cudalucas(std::string_view bytes, Exponent exponent) {
                   .seconds = trailer.ticks * seconds_per_tick});
 }
 
-std::string prpll_header(const LlState& state) {
+std::string prpll_header(const TestState& state) {
+  if (state.gerbicz) {
+    return fmt::format("OWL PRP 13 N=1*2^{}-1 k={} block={} res64={:016x} err={} time={:.6f}\n",
+                       state.exponent(), state.iteration, state.gerbicz->block, state.res64(),
+                       state.errors.gerbicz, state.seconds);
+  }
   return fmt::format("OWL LL 13 N=1*2^{}-1 k={} time={:.6f}\n", state.exponent(), state.iteration,
                      state.seconds);
 }
 
-LlState decode_prpll(std::string_view bytes, Exponent exponent) {
+TestState decode_prpll(std::string_view bytes, Exponent exponent) {
   const bool is_version_1 = bytes.starts_with("OWL LL 1 ");
   check_exponent(
       take_field<std::uint32_t>(bytes, is_version_1 ? "OWL LL 1 E=" : "OWL LL 13 N=1*2^"),
       exponent);
   const auto iteration = take_field<std::uint32_t>(bytes, is_version_1 ? " k=" : "-1 k=");
   const double seconds = is_version_1 ? 0 : take_field<double>(bytes, " time=");
-  auto crc = is_version_1 ? take_field<std::uint32_t>(bytes, " CRC=") : 0;
-
-  const std::size_t before_data = is_version_1 ? 1 : 1 + sizeof crc;
-  if (!bytes.starts_with('\n') || bytes.size() != before_data + padded_bytes(exponent)) {
-    throw DamagedCheckpoint("its residue has the wrong size");
-  }
-  if (!is_version_1) crc = last_of<std::uint32_t>(bytes.substr(0, before_data));
-  bytes.remove_prefix(before_data);
-  if (crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) != crc) {
-    throw DamagedCheckpoint("its checksum is wrong");
-  }
-  return checked({.residue = Residue::from_bytes(exponent, bytes),
+  return checked({.residue = after_prpll_header(bytes, exponent, is_version_1, " CRC="),
                   .iteration = iteration,
                   .seconds = seconds});
+}
+
+PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent) {
+  const bool is_version_12 = bytes.starts_with("OWL PRP 12 ");
+  const auto label = [&](std::string_view name) { return is_version_12 ? " " : name; };
+  check_exponent(
+      take_field<std::uint32_t>(bytes, is_version_12 ? "OWL PRP 12 " : "OWL PRP 13 N=1*2^"),
+      exponent);
+  const auto iteration = take_field<std::uint32_t>(bytes, label("-1 k="));
+  const auto block = take_field<std::uint32_t>(bytes, label(" block="));
+  const auto res64 = take_field<std::uint64_t>(bytes, label(" res64="), 16);
+  const auto failed_checks = take_field<std::uint32_t>(bytes, label(" err="));
+  const double seconds = is_version_12 ? 0 : take_field<double>(bytes, " time=");
+  Residue product = after_prpll_header(bytes, exponent, is_version_12, " ");
+  if (block == 0 || block > Gerbicz::max_block || iteration % block != 0 || iteration >= exponent ||
+      !std::isfinite(seconds)) {
+    throw DamagedCheckpoint("its iteration, its block or its time is out of range");
+  }
+  if (product.is_zero()) throw DamagedCheckpoint("its residue is 0");
+  return {std::move(product), iteration, block, res64, failed_checks, seconds};
+}
+
+Residue decode_prpll_point(std::string_view bytes, Exponent exponent) {
+  return prpll_data(bytes, exponent, std::nullopt);
 }
 
 }  // namespace lehmer

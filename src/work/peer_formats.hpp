@@ -1,4 +1,4 @@
-// The bytes of CUDALucas's checkpoints and of PRPLL's LL save files, as docs/formats.md describes
+// The bytes of CUDALucas's checkpoints and of PRPLL's save files, as docs/formats.md describes
 // them. A file that cannot be used throws DamagedCheckpoint.
 #pragma once
 
@@ -14,11 +14,24 @@ namespace lehmer {
 std::uint32_t cudalucas_checksum(std::string_view bytes);
 
 // `fft_length` is the one in use, or 0.
-std::string encode_cudalucas(const LlState& state, std::uint32_t fft_length);
-LlState decode_cudalucas(std::string_view bytes, Exponent exponent);
+std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length);
+TestState decode_cudalucas(std::string_view bytes, Exponent exponent);
 
 // The first line of a save file, which is all that AutoPrimeNet reads of it.
-std::string prpll_header(const LlState& state);
-LlState decode_prpll(std::string_view bytes, Exponent exponent);
+std::string prpll_header(const TestState& state);
+TestState decode_prpll(std::string_view bytes, Exponent exponent);
+
+// It holds the Gerbicz product, from which the residue must be worked out.
+struct PrpllPrpSave {
+  Residue product;
+  std::uint32_t iteration;
+  std::uint32_t block;
+  std::uint64_t res64;
+  std::uint32_t failed_checks;
+  double seconds;
+};
+
+PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent);
+Residue decode_prpll_point(std::string_view bytes, Exponent exponent);
 
 }  // namespace lehmer

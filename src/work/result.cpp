@@ -5,13 +5,17 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/files.hpp"
+#include "base/hashes.hpp"
 #include "base/version.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 bool last_line_is_open(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -20,15 +24,86 @@ bool last_line_is_open(const std::filesystem::path& path) {
   return last != '\n';
 }
 
-std::string res64_field(const LlState& finished) {
-  return finished.proves_prime() ? "" : fmt::format("{:016X}", finished.res64());
+std::string_view worktype(TestKind kind) {
+  return kind == TestKind::prp ? "PRP-3" : kind_name(kind);
+}
+
+// Of a little-endian number, in upper case.
+std::string hex_digits(std::string_view bytes) {
+  std::string text = hex_text(std::string(bytes.rbegin(), bytes.rend()));
+  for (char& digit : text) digit = static_cast<char>(std::toupper(digit));
+  return text;
+}
+
+// 3^(N-1) = x_p / 9 modulo N: adding N up to eight times makes that division exact.
+Residue fermat_residue(const TestState& finished) {
+  const mpz_class modulus = (mpz_class(1) << finished.exponent()) - 1;
+  mpz_class value = finished.unshifted().value();
+  while (mpz_divisible_ui_p(value.get_mpz_t(), 9) == 0) value += modulus;
+  return {finished.exponent(), value / 9};
+}
+
+// The members that say what was found.
+Json findings(const Result& result) {
+  const auto [exponent, kind, squarings] = result.spec;
+  Json json;
+  if (kind != TestKind::cert) json["status"] = result.is_prime ? "P" : "C";
+  json["exponent"] = exponent;
+  json["worktype"] = worktype(kind);
+  if (kind == TestKind::cert) {
+    json["sha3-hash"] = result.sha3_hash;
+    json["squarings"] = squarings;
+  } else if (kind == TestKind::prp || !result.is_prime) {
+    json["res64"] = fmt::format("{:016X}", result.res64);
+  }
+  if (kind == TestKind::prp) {
+    json["residue-type"] = result.factors.empty() ? 1 : 5;
+    json["res2048"] = result.res2048;
+  }
+  for (const mpz_class& factor : result.factors) json["known-factors"].push_back(factor.get_str());
+  return json;
+}
+
+std::string mark_of(const Json& json) {
+  return json.value("res64", "") + json.value("sha3-hash", "") +
+         json.value("known-factors", Json::array()).dump();
 }
 
 }  // namespace
 
-std::string verdict_text(const LlState& finished) {
-  if (finished.proves_prime()) return fmt::format("M( {} )P", finished.exponent());
-  return fmt::format("M( {} )C, 0x{:016x}", finished.exponent(), finished.res64());
+Result Result::of(const TestState& finished, Factors factors) {
+  Result result{.spec = finished.spec(),
+                .is_prime = finished.proves_prime(),
+                .factors = std::move(factors),
+                .shift = finished.shift,
+                .errors = finished.errors,
+                .seconds = finished.seconds};
+  if (finished.kind == TestKind::ll) {
+    result.res64 = result.is_prime ? 0 : finished.res64();
+  } else if (finished.kind == TestKind::prp) {
+    const Residue residue = fermat_residue(finished);
+    result.res64 = residue.res64();
+    auto bytes = residue.to_bytes();
+    bytes.resize(2048 / 8);
+    result.res2048 = hex_digits(bytes);
+  } else {
+    result.sha3_hash = hex_digits(sha3_256(finished.unshifted().to_bytes()));
+  }
+  return result;
+}
+
+std::string verdict_text(const Result& result) {
+  const auto [exponent, kind, squarings] = result.spec;
+  if (kind == TestKind::ll) {
+    return result.is_prime ? fmt::format("M( {} )P", exponent)
+                           : fmt::format("M( {} )C, 0x{:016x}", exponent, result.res64);
+  }
+  if (kind == TestKind::cert) {
+    return fmt::format("M{}: {} squarings certified, hash {}", exponent, squarings,
+                       result.sha3_hash);
+  }
+  return fmt::format("M{}{} is {}, PRP res64 {:016x}", exponent, factors_suffix(result.factors),
+                     result.is_prime ? "a probable prime" : "composite", result.res64);
 }
 
 std::string error_code(const ErrorCounts& errors) {
@@ -39,41 +114,47 @@ std::string error_code(const ErrorCounts& errors) {
   return fmt::format("{:08X}", code);
 }
 
-std::string result_json(const LlState& finished, std::uint32_t fft_length, std::time_t when,
+std::string result_json(const Result& result, std::uint32_t fft_length, std::time_t when,
                         const std::string& aid) {
-  nlohmann::ordered_json result{{"status", finished.proves_prime() ? "P" : "C"},
-                                {"exponent", finished.exponent()},
-                                {"worktype", "LL"}};
-  if (!finished.proves_prime()) result["res64"] = res64_field(finished);
-  if (fft_length != 0) result["fft-length"] = fft_length;
-  result["shift-count"] = finished.shift;
-  result["error-code"] = error_code(finished.errors);
-  result["program"] = {
+  Json json = findings(result);
+  if (fft_length != 0) json["fft-length"] = fft_length;
+  json["shift-count"] = result.shift;
+  json["error-code"] = error_code(result.errors);
+  if (result.spec.kind == TestKind::prp) json["errors"] = {{"gerbicz", result.errors.gerbicz}};
+  if (const auto& proof = result.proof) {
+    json["proof"] = {
+        {"version", 2}, {"power", proof->power}, {"hashsize", 64}, {"md5", proof->md5}};
+  }
+  json["program"] = {
       {"name", program_name}, {"version", program_version}, {"port", platform::primenet_port}};
-  result["timestamp"] = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(when));
-  if (!aid.empty()) result["aid"] = aid;
-  return result.dump();
+  json["timestamp"] = fmt::format("{:%Y-%m-%d %H:%M:%S}", fmt::gmtime(when));
+  if (!aid.empty()) json["aid"] = aid;
+  return json.dump();
 }
 
-bool RecordedResult::is_of(const LlState& state) const {
-  return state.finished() && shift == state.shift && res64 == res64_field(state);
+bool RecordedResult::is_of(const Result& result) const {
+  return shift == result.shift && mark == mark_of(findings(result));
 }
 
 std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
-                                             Exponent exponent) {
+                                             Exponent exponent, TestKind kind) {
   std::vector<RecordedResult> found;
   const auto digits = std::to_string(exponent);
   std::ifstream file(results_file, std::ios::binary);
   for (std::string line; std::getline(file, line);) {
     if (line.find(digits) == std::string::npos) continue;
     try {
-      const auto result = nlohmann::ordered_json::parse(line);
-      if (result.at("exponent") == exponent && result.at("worktype") == "LL" &&
-          result.at("program").at("name") == program_name) {
-        found.push_back({.aid = result.value("aid", ""),
-                         .res64 = result.value("res64", ""),
-                         .shift = result.at("shift-count").get<std::uint32_t>()});
+      const auto json = Json::parse(line);
+      if (json.at("exponent") != exponent || json.at("worktype") != worktype(kind) ||
+          json.at("program").at("name") != program_name) {
+        continue;
       }
+      RecordedResult result{json.value("aid", ""), mark_of(json),
+                            json.at("shift-count").get<std::uint32_t>(), std::nullopt};
+      if (const auto proof = json.find("proof"); proof != json.end()) {
+        result.proof = {proof->at("power").get<ProofPower>(), proof->at("md5").get<std::string>()};
+      }
+      found.push_back(std::move(result));
     } catch (const nlohmann::json::exception&) {
       continue;  // another program's line, or one that a power cut left unfinished
     }

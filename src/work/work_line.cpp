@@ -22,8 +22,15 @@ constexpr std::size_t aid_digits = 32;
 // be taken for a bit level, so only then is the order free.
 constexpr Exponent least_exponent_in_any_place = 7500;
 
-constexpr std::array<std::string_view, 9> other_keywords{
-    "prp", "prpdc", "cert", "pfactor", "pminus1", "pplus1", "factor", "ecm", "ecm2"};
+constexpr std::array<std::pair<std::string_view, TestKind>, 5> keywords{{
+    {"test", TestKind::ll},
+    {"doublecheck", TestKind::ll},
+    {"prp", TestKind::prp},
+    {"prpdc", TestKind::prp},
+    {"cert", TestKind::cert},
+}};
+constexpr std::array<std::string_view, 6> other_keywords{"pfactor", "pminus1", "pplus1",
+                                                         "factor",  "ecm",     "ecm2"};
 
 bool is_digit(char c) { return '0' <= c && c <= '9'; }
 bool is_hex_digit(char c) { return std::isxdigit(static_cast<unsigned char>(c)) != 0; }
@@ -52,7 +59,9 @@ std::string_view statement_of(std::string_view line) {
 // The fields after the keyword, sorted by their look.
 class Fields {
  public:
-  explicit Fields(std::string_view text) {
+  Fields(TestKind kind, std::string_view text) {
+    assignment.kind = kind;
+    const auto factors = kind == TestKind::prp ? take_quoted(text) : std::nullopt;
     if (text.ends_with(',')) text.remove_suffix(1);
     for (bool first = true;; first = false) {
       const auto comma = text.find(',');
@@ -60,13 +69,35 @@ class Fields {
       if (comma == npos) break;
       text.remove_prefix(comma + 1);
     }
-    find_exponent();
+    if (kind == TestKind::ll) {
+      find_exponent();
+    } else if (kind == TestKind::prp) {
+      read_prp_numbers(factors);
+    } else {
+      read_cert_numbers();
+    }
+    if (false_aid_.empty()) return;
+    remark = in_quotes(false_aid_) +
+             " is not an assignment ID of 32 hex digits; the test runs without it";
   }
 
   Assignment assignment;
-  std::string_view false_aid;  // what only CUDALucas would take for an AID
+  std::string remark;
 
  private:
+  // Takes the last field off `text`, if it is in quotes.
+  static std::optional<std::string_view> take_quoted(std::string_view& text) {
+    const auto open = text.find('"');
+    if (open == npos) return std::nullopt;
+    const auto close = text.find('"', open + 1);
+    if (close == npos || text.find_first_not_of(", \t", close + 1) != npos) {
+      throw UsageError("the known factors belong last, in one pair of quotes");
+    }
+    const auto quoted = trimmed(text.substr(open + 1, close - open - 1));
+    text = trimmed(text.substr(0, open));
+    return quoted.empty() ? std::nullopt : std::optional(quoted);
+  }
+
   static UsageError not_understood(std::string_view field) {
     return UsageError{in_quotes(field) + " is not an exponent, an assignment ID or an FFT length"};
   }
@@ -88,8 +119,8 @@ class Fields {
       assignment.fft_length = length;
     } else if (field.find('=') != npos) {
       throw UsageError("it has a second '='; give each assignment a line of its own");
-    } else if (false_aid.empty() && std::ranges::any_of(field, is_hex_letter)) {
-      false_aid = field;
+    } else if (false_aid_.empty() && std::ranges::any_of(field, is_hex_letter)) {
+      false_aid_ = field;
     } else {
       throw field.empty() ? UsageError("it has an empty field") : not_understood(field);
     }
@@ -109,12 +140,62 @@ class Fields {
     return parse_fft_length(field);
   }
 
+  // k b^n + c
+  [[nodiscard]] bool starts_with_mersenne_form() const {
+    return numbers_.size() >= 4 && numbers_[0] == "1" && numbers_[1] == "2" && numbers_[3] == "-1";
+  }
+
+  // Leaves the numbers that follow.
+  void take_mersenne_form() {
+    if (!starts_with_mersenne_form()) {
+      throw UsageError("its numbers do not start with 1,2,EXPONENT,-1, as a Mersenne number's do");
+    }
+    assignment.exponent = parse_exponent(numbers_[2]);
+    check_kind(assignment);
+    numbers_.erase(numbers_.begin(), numbers_.begin() + 4);
+  }
+
+  void read_prp_numbers(std::optional<std::string_view> factors) {
+    // As PRPLL's users write it.
+    if (numbers_.size() == 1) numbers_ = {"1", "2", numbers_.front(), "-1"};
+    take_mersenne_form();
+    if (numbers_.size() > 4 || !std::ranges::all_of(numbers_, is_small_number)) {
+      throw UsageError(
+          "after the number it may have only BITS,TESTS SAVED,BASE,TYPE and then factors in "
+          "quotes");
+    }
+    if (factors) assignment.factors = parse_factors(*factors, assignment.exponent);
+    numbers_.resize(4, "0");  // to Prime95, a base or a type of 0 is the default
+    if (numbers_[2] != "0" && numbers_[2] != "3") {
+      throw UsageError(fmt::format("lehmer tests to the base 3, not {}", numbers_[2]));
+    }
+    // Without factors, type 5 is type 1.
+    if (const auto type = numbers_[3]; type != "0" && type != "5" && (type != "1" || factors)) {
+      throw UsageError(fmt::format(
+          "lehmer gives residue type 1, or type 5 with known factors; not type {}", type));
+    }
+    if (parse_number<double>(numbers_[1]) != 0) {
+      remark =
+          "it asks for P-1 factoring first, which lehmer does not do; the test runs without it";
+    }
+  }
+
+  void read_cert_numbers() {
+    take_mersenne_form();
+    const auto squarings =
+        numbers_.size() == 1 ? parse_number<std::uint32_t>(numbers_.front()) : std::nullopt;
+    if (!squarings || *squarings == 0 || *squarings > assignment.exponent) {
+      throw UsageError("it must end in the count of squarings, from 1 to the exponent");
+    }
+    assignment.squarings = *squarings;
+  }
+
   void find_exponent() {
     if (numbers_.empty()) {
-      throw false_aid.empty() ? UsageError("it has no exponent") : not_understood(false_aid);
+      throw false_aid_.empty() ? UsageError("it has no exponent") : not_understood(false_aid_);
     }
-    if (numbers_.size() >= 4 && numbers_[0] == "1" && numbers_[1] == "2" && numbers_[3] == "-1") {
-      numbers_.erase(numbers_.begin() + 3);  // k b^n + c
+    if (starts_with_mersenne_form()) {
+      numbers_.erase(numbers_.begin() + 3);
       numbers_.erase(numbers_.begin(), numbers_.begin() + 2);
     }
     const auto is_large = [](std::string_view text) {
@@ -123,8 +204,8 @@ class Fields {
     };
     if (const auto large = std::ranges::find_if(numbers_, is_large); large != numbers_.end()) {
       std::rotate(numbers_.begin(), large, large + 1);
-    } else if (!false_aid.empty()) {
-      throw not_understood(false_aid);
+    } else if (!false_aid_.empty()) {
+      throw not_understood(false_aid_);
     }
     if (numbers_.size() > 3 ||
         !std::all_of(numbers_.begin() + 1, numbers_.end(), is_small_number)) {
@@ -136,10 +217,11 @@ class Fields {
   }
 
   std::vector<std::string_view> numbers_;
+  std::string_view false_aid_;  // what only CUDALucas would take for an AID
 };
 
-// Throws a UsageError with the cause unless this is a Lucas-Lehmer assignment.
-std::string_view after_keyword(std::string_view statement) {
+// Throws a UsageError with the cause unless this is an assignment that lehmer can run.
+Fields fields_of(std::string_view statement) {
   // AutoPrimeNet may put P-1 bounds first: B1=...,B2=...;
   if (const auto start = lower_case(statement.substr(0, 3)); start == "b1=" || start == "b2=") {
     if (const auto end = statement.find(';'); end != npos) statement.remove_prefix(end + 1);
@@ -147,13 +229,14 @@ std::string_view after_keyword(std::string_view statement) {
   const auto equals = statement.find('=');
   const auto keyword = trimmed(statement.substr(0, equals));
   const auto lower = lower_case(keyword);
-  if (equals != npos && (lower == "test" || lower == "doublecheck")) {
-    return trimmed(statement.substr(equals + 1));
+  for (const auto& [known, kind] : keywords) {
+    if (equals != npos && lower == known) return {kind, trimmed(statement.substr(equals + 1))};
   }
   if (equals != npos && std::ranges::count(other_keywords, lower) != 0) {
     throw UsageError(fmt::format("lehmer does not run {}= work", keyword));
   }
-  throw UsageError(in_quotes(statement) + " does not start with Test= or DoubleCheck=");
+  throw UsageError(in_quotes(statement) +
+                   " does not start with Test=, DoubleCheck=, PRP=, PRPDC= or Cert=");
 }
 
 struct ParsedLine {
@@ -170,13 +253,8 @@ ParsedLine parse_line(std::string_view line) {
     const auto visible = visible_text(line);
     const auto statement = statement_of(visible);
     if (statement.empty()) return {};
-    Fields fields(after_keyword(statement));
-    ParsedLine parsed{std::move(fields.assignment)};
-    if (!fields.false_aid.empty()) {
-      parsed.remark = in_quotes(fields.false_aid) +
-                      " is not an assignment ID of 32 hex digits; the test runs without it";
-    }
-    return parsed;
+    Fields fields = fields_of(statement);
+    return {std::move(fields.assignment), std::move(fields.remark)};
   } catch (const UsageError& cause) {
     return {.remark = std::string(cause.what()) + "; the line is skipped"};
   }

@@ -2,26 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "math/exponent.hpp"
+#include "work/assignment.hpp"
 
 namespace lehmer {
-
-struct Assignment {
-  // Lines that agree in these are copies of one assignment.
-  [[nodiscard]] bool same_as(const Assignment& other) const {
-    return exponent == other.exponent && aid == other.aid;
-  }
-
-  Exponent exponent = 0;
-  std::string aid{};  // 32 upper-case hex digits, or empty
-  std::optional<std::uint32_t> fft_length{};
-};
 
 struct WorkLine {
   Assignment assignment;

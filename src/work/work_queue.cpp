@@ -36,7 +36,9 @@ WorkQueue::Locks::Locks(WorkQueue& queue)
 WorkQueue::Offer WorkQueue::take(const std::set<Exponent>& avoided) {
   const Locks locks(*this);
   Offer offer;
-  for (WorkLine& line : parse(read_with_additions()).lines) {
+  auto lines = parse(read_with_additions()).lines;
+  std::ranges::stable_partition(lines, &Assignment::is_urgent, &WorkLine::assignment);
+  for (WorkLine& line : lines) {
     if (avoided.contains(line.assignment.exponent)) continue;
     if (auto claim = Claim::try_take(claim_folders_, line.assignment.exponent)) {
       offer.job = {std::move(line.assignment), std::move(*claim)};
@@ -51,9 +53,8 @@ void WorkQueue::finish(const Job& job, const std::function<void(const std::strin
   const Locks locks(*this);
   WorkFile file = read_with_additions();
   auto lines = parse(file).lines;
-  std::erase_if(lines, [&](const WorkLine& line) {
-    return line.assignment.exponent != job.assignment.exponent;
-  });
+  std::erase_if(
+      lines, [&](const WorkLine& line) { return !line.assignment.same_work_as(job.assignment); });
   Assignment done = job.assignment;
   const auto is_done = [&](const WorkLine& line) { return line.assignment.same_as(done); };
   if (!lines.empty() && std::ranges::none_of(lines, is_done)) done = lines.front().assignment;

@@ -35,6 +35,7 @@ class WorkQueue {
   WorkQueue(std::filesystem::path work_file, const std::filesystem::path& folder, Warn warn);
 
   // The first assignment that nobody is testing, other than those of the exponents in `avoided`.
+  // The urgent ones come first.
   Offer take(const std::set<Exponent>& avoided);
 
   // Calls `record`, which must put the result on the disk, and then removes the job's lines.

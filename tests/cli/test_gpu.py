@@ -1,4 +1,5 @@
 """Known residues and whole tests on a real GPU. The whole file is skipped without one."""
+import hashlib
 import json
 import signal
 
@@ -39,6 +40,38 @@ class Gpu(CliTest):
         self.assertEqual(out.count("Resuming"), 3)
         self.assertEqual({r["exponent"]: r.get("res64", r["status"]) for r in self.results()},
                          {216091: "P", 216103: "D27223D7DBF3FEBF", 900001: "8C6FAE75DD351DD8"})
+
+    def test_proofs_are_byte_for_byte_those_of_prpll(self):
+        for p, power, res64, md5 in (
+                (900001, 4, "53402ECFE98DC0E4", "3d8257aa95d8706fc297aef3a724cd56"),
+                (859433, 3, "0000000000000001", "4cc854ed8620fd48b135e1b2d856de33")):
+            self.run_program("--prp", p, "--proof-power", power)
+            result, name = self.results()[-1], f"proof/{p}-{power}.proof"
+            self.assertEqual((result["res64"], result["error-code"]), (res64, "00000000"))
+            self.assertNotEqual(result["shift-count"], 0)
+            self.assertEqual(hashlib.md5(self.read(name)).hexdigest(), md5)
+            self.run_program("--verify", name)
+            altered = bytearray(self.read(name))
+            altered[len(altered) // 2] ^= 16
+            self.write(name, altered)
+            self.run_program("--verify", name, code=9)
+
+    def test_prp_residues_on_each_engine(self):
+        for engine in "fused", "cufft":
+            for p, k, res64 in ((136279841, 2000, "05d6515c416b83e2"),
+                                (136279841, 10000, "52316d51aa52e6b7"),
+                                (332220523, 2000, "2e6ef4252f3fda78")):
+                (stop,) = self.events("--prp", p, "--iters", k, "--engine", engine, kind="stop")
+                self.assertEqual(stop["res64"], res64)
+            self.setUp()
+        self.assertIn("9819d4eecd27a260", self.run_program("--prp", 1023472049, "--iters", 1000)[0])
+        for p, res64 in (100003, "1cf45e9503c71fd6"), (110527, "e95075f756dd7beb"):
+            self.assertIn(res64, self.run_program("--prp", p)[0])
+
+    def test_a_prp_test_that_prpll_began(self):
+        self.copy_in("900001-000100000.prp")
+        out, _ = self.run_program("--prp", 900001)
+        self.assertRegex(out, r"(?s)Resuming M900001 at iteration 100000.*53402ecfe98dc0e4")
 
     def test_memtest(self):
         patterns = self.events("-memtest", 6, 1, kind="memory-test")

@@ -1,6 +1,7 @@
-"""SIGKILL at random steps of writing checkpoints, results and the queue. KILLS and SEED in the
+"""SIGKILL at random steps of writing checkpoints, proofs, results and the queue. KILLS and SEED in the
 environment set how many, and which."""
 import collections
+import hashlib
 import json
 import os
 import random
@@ -8,6 +9,7 @@ import re
 import signal
 import unittest
 
+import reference
 from harness import CliTest, res64
 
 EXPONENTS = [1279, 1283, 1289, 1291]  # the first gives a prime
@@ -24,8 +26,9 @@ def line_of(p):
 
 
 def kind_of(file):
-    for part, kind in (".lck", "lock"), ("results", "result"), ("worktodo", "queue"):
-        if part in file:
+    for part, kind in ((".lck", "lock"), ("results", "result"), ("worktodo", "queue"),
+                       (r"^\d|middle|proof|points|plan", "proof")):
+        if re.search(part, file):
             return kind
     return "checkpoint" if re.match(r"[Mct]\d", file) else "folder"
 
@@ -34,17 +37,35 @@ class Kills(CliTest):
     program = "lehmer_faulty"
 
     def test_every_result_is_right_and_comes_once(self):
+        self.campaign(self.fill_with_ll, self.check_ll)
+
+    def test_so_does_every_proof_and_cert(self):
+        self.campaign(self.fill_with_prp, self.check_prp)
+
+    def campaign(self, fill, check):
         self.random = random.Random(int(os.environ.get("SEED", 1)))
         self.kills = collections.Counter()
         queues = 0
         while self.kills.total() < int(os.environ.get("KILLS", 40)):
             self.setUp()
-            self.write("worktodo.txt", KEPT + "".join(map(line_of, EXPONENTS[:2])))
-            self.write("worktodo.add", "".join(map(line_of, EXPONENTS[2:])))
+            fill()
             self.drain()
-            self.check_the_end()
+            # Half a line is what a power cut may leave; SIGKILL cannot split a write so short.
+            check([json.loads(line) for line in self.read("results.txt").splitlines()
+                   if re.search(rb'"timestamp":.*"}$', line)])
+            self.assertEqual(self.read("worktodo.txt").decode(), KEPT)
             queues += 1
         print(f"\n{self.kills.total()} kills in {queues} queues:", dict(self.kills))
+
+    def fill_with_ll(self):
+        self.write("worktodo.txt", KEPT + "".join(map(line_of, EXPONENTS[:2])))
+        self.write("worktodo.add", "".join(map(line_of, EXPONENTS[2:])))
+
+    def fill_with_prp(self):
+        lines = [f"PRP={aid_of(p) or 'N/A'},1,2,{p},-1\n" for p in EXPONENTS[:3]]
+        self.write("worktodo.txt", KEPT + "".join(lines) + "Cert=1,2,1297,-1,700\n")
+        self.write("M1297.cert", reference.as_bytes(1297, 12345))
+        self.write("CUDALucas.ini", "ProofPower=3\n")
 
     def drain(self):
         safe = collections.defaultdict(int)  # the iteration that each exponent must not fall behind
@@ -68,15 +89,23 @@ class Kills(CliTest):
             self.assertEqual(process.returncode, -signal.SIGKILL, out + err)
             self.kills[kind_of(re.search(r"^killed at \w+ (.*)", err, re.M)[1])] += 1
 
-    def check_the_end(self):
-        # Half a line is what a power cut may leave; SIGKILL cannot split a write so short.
-        whole = [json.loads(line) for line in self.read("results.txt").splitlines()
-                 if line.endswith(b'"}')]
+    def check_ll(self, whole):
         self.assertEqual(
             [(r["exponent"], r.get("res64", "0" * 16), r.get("aid"), r["error-code"]) for r in whole],
             [(p, res64(p, p - 2).upper(), aid_of(p), "00000000") for p in EXPONENTS])
-        self.assertEqual(self.read("worktodo.txt").decode(), KEPT)
         self.assertIn("M1279.ll.prime", self.files())
+
+    def check_prp(self, whole):
+        self.assertEqual(whole[0]["sha3-hash"], reference.cert_hash(1297, 12345, 700))
+        proofs = {p: reference.proof(p, 3) for p in EXPONENTS[:3]}
+        self.assertEqual(
+            [(r["exponent"], r["res64"], r.get("aid"), r["error-code"], r["proof"]["md5"])
+             for r in whole[1:]],
+            [(p, reference.prp_res64(p), aid_of(p), "00000000", hashlib.md5(proof).hexdigest())
+             for p, proof in proofs.items()])
+        self.assertEqual({p: self.read(f"proof/{p}-3.proof") for p in proofs}, proofs)
+        self.assertIn("M1279.prp.prime", self.files())
+        self.assertEqual([f for f in self.files() if f.endswith((".cert", ".points", ".proof"))], [])
 
 
 if __name__ == "__main__":

@@ -117,11 +117,42 @@ TEST_P(Damaged, WithoutTheChecksumsSomeFlipsAreWrong) {
   EXPECT_LT(seed, 1000U);
 }
 
+TEST_P(Damaged, TheGerbiczCheckAloneCatchesThoseOfPrp) {
+  FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4, TestKind::prp);
+  campaign.ignore_checksums();
+  int by_gerbicz = 0;
+  for (std::uint32_t seed = 0; seed < 100; ++seed) {
+    const auto flip = campaign.run(seed);
+    EXPECT_NE(flip.verdict, Verdict::wrong) << seed;
+    by_gerbicz += flip.caught_as == "a failed Gerbicz check" ? 1 : 0;
+  }
+  EXPECT_GT(by_gerbicz, 0);
+}
+
+TEST_P(Damaged, ZerosAndNansNeverReachACheckedState) {
+  const Trial trial{list_gpus().front(),
+                    GetParam(),
+                    length,
+                    TestState::cert_start(Residue::random(full_words, 1), 12, 5),
+                    {.max_batch = 2}};
+  const Residue expected = plain_squarings(trial.start.gerbicz->start, 12);
+  for (const std::uint32_t fill : {0U, ~0U}) {
+    for (const std::uint32_t iteration : {6, 12, 14}) {  // the last is in the check
+      for (const Moment moment : {Moment::before, Moment::during, Moment::after}) {
+        for (const auto pick : {largest, all_of}) {
+          EXPECT_EQ(trial.run({iteration, moment, 0.5, wipe(pick, fill)}).state.unshifted(),
+                    expected);
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Damaged, DataThatIsZeroedAtAnyMomentOfABatchIsSeenOrOverwritten) {
   const Trial trial{list_gpus().front(),
                     GetParam(),
                     length,
-                    LlState::start(full_words, 5),
+                    TestState::ll_start(full_words, 5),
                     {.stop_iteration = 23, .max_batch = 2}};
   const Residue expected = trial.undamaged_end();
   for (int step = 0; step < 40; ++step) {

@@ -1,10 +1,11 @@
-// bit_flips ENGINE LENGTH EXPONENT BATCH FIRST_SEED COUNT [--no-checksums]
+// bit_flips ENGINE LENGTH EXPONENT BATCH FIRST_SEED COUNT [--prp] [--no-checksums]
 //
 // One line for each flipped bit: the seed, the allocation, its size, the verdict and the check that
 // failed. Exits with 1 if any run ended wrong. BATCH iterations should take about 1.2 ms, which is
 // as long as a flip may be put off.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <string>
@@ -22,7 +23,8 @@ int main(int argc, char** argv) try {
   const Gpu gpu = list_gpus().front();
   FlipCampaign campaign(gpu, engine_named(words.at(0)).value(), parse_fft_length(words.at(1)),
                         parse_exponent(words.at(2)),
-                        parse_number<std::uint32_t>(words.at(3)).value());
+                        parse_number<std::uint32_t>(words.at(3)).value(),
+                        std::ranges::count(words, "--prp") != 0 ? TestKind::prp : TestKind::ll);
   if (words.back() == "--no-checksums") campaign.ignore_checksums();
 
   int code = 0;

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "drivers/lucas_lehmer.hpp"
+#include "drivers/prp.hpp"
 #include "support/quiet_host.hpp"
 #include "support/wrapped_engine.hpp"
 
@@ -22,11 +24,12 @@ class Victim final : public WrappedEngine {
 
   void square(Reg x, std::uint32_t count, Step step) override {
     iteration_ += count;
-    const bool is_due = strike_ != nullptr && strike_->iteration <= iteration_;
-    striking_ = is_due ? std::exchange(strike_, nullptr) : nullptr;
-    strike_if(Moment::before, 0);
-    strike_if(Moment::during, batch_span_);
-    batch_start_ = device_clock();
+    if (strike_ != nullptr && strike_->iteration <= iteration_) {
+      striking_ = std::exchange(strike_, nullptr);
+      strike_if(Moment::before, 0);
+      strike_if(Moment::during, batch_span_);
+    }
+    if (!batch_start_) batch_start_ = device_clock();  // a batch of PRP has several calls
     WrappedEngine::square(x, count, step);
   }
 
@@ -67,7 +70,14 @@ struct Host final : QuietHost {
         strike);
   }
 
-  void on_rollback(const LlRollback& rollback) override {
+  TestOutcome run() {
+    if (trial.start.kind == TestKind::ll)
+      return run_lucas_lehmer(trial.start, trial.settings, *this);
+    PointKeeper none;
+    return run_prp(trial.start, trial.settings, *this, none);
+  }
+
+  void on_rollback(const Rollback& rollback) override {
     if (!caught_as.empty()) throw std::logic_error("a second fault: " + rollback.cause);
     caught_as = rollback.cause.starts_with("round-off") ? "round-off" : rollback.cause;
   }
@@ -81,29 +91,38 @@ struct Host final : QuietHost {
 // strike comes in one of the two batches that follow.
 std::uint32_t warm_up(std::uint32_t batch) { return std::max(2 * batch - 1, 31U); }
 
+// Each batch of PRP has two products in it, and the one check comes at the end.
+TestState first_state(TestKind test, Exponent exponent, std::uint32_t batch) {
+  if (test == TestKind::ll) return TestState::ll_start(exponent, exponent / 3);
+  TestState state = TestState::prp_start(exponent, exponent / 3);
+  state.gerbicz->block = (batch + 1) / 2;
+  state.gerbicz->interval = 1000;
+  return state;
+}
+
 }  // namespace
 
 Trial::Outcome Trial::run(const Strike& strike) const {
   Host host(*this, &strike);
-  const LlOutcome outcome = run_lucas_lehmer(start, settings, host);
+  const TestOutcome outcome = host.run();
   if (host.strike != nullptr) throw std::logic_error("the strike never came");
   return {*outcome.state, host.caught_as};
 }
 
 Residue Trial::undamaged_end() const {
   Host host(*this, nullptr);
-  const LlOutcome outcome = run_lucas_lehmer(start, settings, host);
+  const TestOutcome outcome = host.run();
   if (!host.caught_as.empty()) throw std::logic_error("a false alarm: " + host.caught_as);
   return outcome.state->residue;
 }
 
 // From iteration 0 and short of the end, so that no Jacobi check helps.
 FlipCampaign::FlipCampaign(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length,
-                           Exponent exponent, std::uint32_t batch)
+                           Exponent exponent, std::uint32_t batch, TestKind test)
     : trial_{gpu,
              kind,
              fft_length,
-             LlState::start(exponent, exponent / 3),
+             first_state(test, exponent, batch),
              {.stop_iteration = warm_up(batch) + 2 * batch, .max_batch = batch}},
       expected_(trial_.undamaged_end()) {}
 
@@ -124,8 +143,9 @@ FlipCampaign::Flip FlipCampaign::run(std::uint32_t seed) const {
         {words.subspan(random() % words.size(), 1), ~0U, 1U << random() % 32}};
   };
   const std::uint32_t batch = trial_.settings.max_batch;
+  const std::uint32_t places = trial_.start.gerbicz ? 3 : 2;  // the third is in the check
   const auto outcome = trial_.run(
-      {.iteration = warm_up(batch) + 1 + static_cast<std::uint32_t>(random() % 2) * batch,
+      {.iteration = warm_up(batch) + 1 + static_cast<std::uint32_t>(random() % places) * batch,
        .moment = random() % 5 == 0 ? Moment::after : Moment::during,
        .fraction = std::uniform_real_distribution<>()(random),
        .choose = choose});

@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "drivers/lucas_lehmer.hpp"
+#include "drivers/test_host.hpp"
 #include "engine/gpu.hpp"
 #include "faults/device_memory.hpp"
 
@@ -23,7 +23,7 @@ struct Strike {
 
 struct Trial {
   struct Outcome {
-    LlState state;
+    TestState state;
     std::string caught_as;  // empty if no check failed
   };
 
@@ -33,8 +33,8 @@ struct Trial {
   Gpu gpu;
   EngineKind kind;
   std::uint32_t fft_length;
-  LlState start;
-  LlSettings settings;
+  TestState start;
+  TestSettings settings;
   bool ignores_checksums = false;  // to show what they are for
 };
 
@@ -51,7 +51,7 @@ class FlipCampaign {
   };
 
   FlipCampaign(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length, Exponent exponent,
-               std::uint32_t batch);
+               std::uint32_t batch, TestKind test = TestKind::ll);
 
   void ignore_checksums() { trial_.ignores_checksums = true; }
 

@@ -1,11 +1,10 @@
 #include "fuzz/targets.hpp"
 
-#include <zlib.h>
-
 #include <fstream>
 
 #include "app/ini_file.hpp"
 #include "app/report_line.hpp"
+#include "base/hashes.hpp"
 #include "base/user_text.hpp"
 #include "engine/cudalucas_lengths.hpp"
 #include "engine/timing_table.hpp"
@@ -13,6 +12,9 @@
 #include "support/scratch_folder.hpp"
 #include "work/live_progress.hpp"
 #include "work/peer_formats.hpp"
+#include "work/point_store.hpp"
+#include "work/proof_format.hpp"
+#include "work/proof_plan.hpp"
 #include "work/result.hpp"
 #include "work/work_line.hpp"
 
@@ -33,10 +35,6 @@ fs::path as_file(const std::string& name, std::string_view input) {
   return folder / name;
 }
 
-std::uint32_t zlib_crc(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
-
 // With its last four bytes put right, so that the fuzzer gets past the checksum.
 std::string resealed(std::string_view input, std::uint32_t (*checksum)(std::string_view)) {
   std::string bytes(input.substr(0, input.size() - 4));
@@ -44,17 +42,38 @@ std::string resealed(std::string_view input, std::uint32_t (*checksum)(std::stri
   return bytes.append(reinterpret_cast<const char*>(&crc), 4);
 }
 
-void require_usable(const LlState& state) {
-  require(state.shift < p && state.iteration <= p - 2 && state.seconds >= 0);
-  require(decode_checkpoint(encode_checkpoint(state), p) == state);
+void require_usable(const TestState& state) {
+  require(state.shift < p && state.iteration <= state.last_iteration() && state.seconds >= 0);
+  require(!state.gerbicz || state.gerbicz->next_check() > state.gerbicz->checked);
+  require(decode_checkpoint(encode_checkpoint(state), p, state.kind) == state);
 }
 
+template <TestKind kind>
 void checkpoint(std::string_view input) {
   try {
-    require_usable(decode_checkpoint(input, p));
+    require_usable(decode_checkpoint(input, p, kind));
   } catch (const CheckpointError&) {
-    require_usable(decode_checkpoint(resealed(input, zlib_crc), p));
+    require_usable(decode_checkpoint(resealed(input, crc32_of), p, kind));
   }
+}
+
+void prpll_prp_save(std::string_view input) {
+  const auto save = decode_prpll_prp(input, p);
+  require(save.iteration < p && save.iteration % save.block == 0 && save.seconds >= 0);
+}
+
+void proof_file(std::string_view input) {
+  const Proof proof = decode_proof(input);
+  require(proof.power() >= 1 && decode_proof(encode_proof(proof)) == proof);
+}
+
+void residue_file(std::string_view input) {
+  const auto content = decode_residue_file(resealed(input, crc32_of), p);
+  require(decode_residue_file(encode_residue_file(content), p) == content);
+}
+
+void plan_file(std::string_view input) {
+  require(ProofPlan::read(as_file("plan", input)).value_or(ProofPlan{}).power <= max_proof_power);
 }
 
 void cudalucas_checkpoint(std::string_view input) {
@@ -80,7 +99,7 @@ void ini_file(std::string_view input) {
 }
 
 void report_template(std::string_view input) {
-  const ReportFacts facts{{}, p, 100, 5, 32, 0xABCDEF, 0.25, 1e-4, 1.5, 1e6};
+  const ReportFacts facts{{}, p, 100, p - 2, 5, 32, 0xABCDEF, 0.25, 1e-4, 1.5, 1e6};
   static_cast<void>(report_line({1, "", std::string(input)}, facts));
 }
 
@@ -93,32 +112,51 @@ void cudalucas_lengths(std::string_view input) {
 
 void progress_file(std::string_view input) {
   const auto progress = LiveProgress::read(as_file("M521.progress", input).parent_path(), p);
-  require(!progress || (progress->iteration <= p - 2 && progress->seconds_per_iteration >= 0));
+  require(!progress || (progress->iteration <= progress->spec.last_iteration() &&
+                        progress->seconds_per_iteration >= 0));
 }
 
 void results_file(std::string_view input) {
-  require(recorded_results(as_file("results", input), p).size() <= input.size());
+  for (const TestKind kind : test_kinds) {
+    require(recorded_results(as_file("results", input), p, kind).size() <= input.size());
+  }
 }
 
 std::vector<Target> make_targets() {
-  const LlState state{.residue = Residue::random(p, 1),
-                      .shift = 77,
-                      .iteration = p - 2,
-                      .seconds = 1.25,
-                      .errors = {.round_off = 3}};
+  const TestState state{.residue = Residue::random(p, 1),
+                        .shift = 77,
+                        .iteration = p - 2,
+                        .seconds = 1.25,
+                        .errors = {.round_off = 3}};
   const std::string words = state.residue.to_bytes() + std::string(2, '\0');
-  const std::uint32_t crc = zlib_crc(words);
+  const std::uint32_t crc = crc32_of(words);
   const std::string aid(32, 'A');
+  const std::string crc_bytes(reinterpret_cast<const char*>(&crc), 4);
+  const TestState prp = TestState::prp_start(p, 77);
+  Result proven = Result::of(prp, {23});
+  proven.proof = {3, aid};
   return {
-      {"checkpoint", {encode_checkpoint(state)}, checkpoint},
+      {"checkpoint", {encode_checkpoint(state)}, checkpoint<TestKind::ll>},
+      {"prp_checkpoint", {encode_checkpoint(prp)}, checkpoint<TestKind::prp>},
+      {"cert_checkpoint",
+       {encode_checkpoint(TestState::cert_start(state.residue, 99, 77))},
+       checkpoint<TestKind::cert>},
+      {"prpll_prp_save",
+       {prpll_header(prp) + crc_bytes + words,
+        "OWL PRP 12 521 400 200 0123456789abcdef 1 " + std::to_string(crc) + "\n" + words},
+       prpll_prp_save},
+      {"proof_file", {encode_proof({{43, 9}, {{43, 5}, {43, 7}}, {431, 9719}})}, proof_file},
+      {"residue_file", {encode_residue_file({state.residue, 261})}, residue_file},
+      {"plan_file", {"lehmer-proof-plan 1\t10\tmy points\n"}, plan_file},
       {"cudalucas_checkpoint", {encode_cudalucas(state, 1024)}, cudalucas_checkpoint},
       {"prpll_save_file",
-       {prpll_header(state) + std::string(reinterpret_cast<const char*>(&crc), 4) + words,
+       {prpll_header(state) + crc_bytes + words,
         "OWL LL 1 E=521 k=100 CRC=" + std::to_string(crc) + "\n" + words},
        [](std::string_view input) { require_usable(decode_prpll(input, p)); }},
       {"work_file",
        {"[Worker #1]\r\nDoubleCheck=" + aid + ",FFT2=4320K,77232917,76,1 # note\r\nTest=N/A,521\n",
-        "\xEF\xBB\xBF test = 1,2,607,-1\nPRP=1,2,10007,-1,99,0,3,5,\"240169\"\nTest=4M,9973"},
+        "\xEF\xBB\xBF test = 1,2,607,-1\nPRP=1,2,10007,-1,99,0,3,5,\"240169\"\nTest=4M,9973",
+        "PRPDC=N/A,1,2,43,-1,77,1.3,\"431,9719\"\nCert=1,2,9973,-1,1000\n"},
        work_file},
       {"ini_file",
        {"CheckpointIterations=1000\r\nErrorLimit = 40 # note\nDeviceNumber=0,1\nFFTLength=4M\n",
@@ -131,8 +169,10 @@ std::vector<Target> make_targets() {
        {"lehmer-timings\t1\ncard\tA Card\n# note\ncufft\t4096\t12.50\n"},
        timing_table},
       {"cudalucas_lengths", {"Device  A Card\r\n\r\n    5  107000  0.1\r\n"}, cudalucas_lengths},
-      {"progress_file", {"lehmer-progress 1\t100\t0.5\tthe CPU\n"}, progress_file},
-      {"results_file", {result_json(state, 32, 0, aid) + "\nM( 521 )P\n"}, results_file},
+      {"progress_file", {"lehmer-progress 1\t100\t0.5\tthe CPU\tCert\t200\n"}, progress_file},
+      {"results_file",
+       {result_json(Result::of(state), 32, 0, aid) + "\nM( 521 )P\n", result_json(proven, 32, 0)},
+       results_file},
       {"exponent", {"136279841", "2"}, [](std::string_view input) { parse_exponent(input); }},
       {"fft_length",
        {"4096K", "4m", "96"},

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "drivers/ll_checks.hpp"
+#include "drivers/lucas_lehmer.hpp"
 #include "support/faulty_engine.hpp"
 #include "support/helpers.hpp"
 #include "support/quiet_host.hpp"
@@ -12,26 +13,26 @@ namespace lehmer {
 
 using Numbers = std::vector<std::uint32_t>;
 
-inline LlState true_state(Exponent p, std::uint32_t iteration, std::uint32_t first_shift = 99) {
+inline TestState true_state(Exponent p, std::uint32_t iteration, std::uint32_t first_shift = 99) {
   const std::uint32_t shift = shift_after(p, first_shift % p, iteration);
   return {.residue = plain_lucas_lehmer(p, iteration).shifted(shift),
           .shift = shift,
           .iteration = iteration};
 }
 
-inline bool is_true(const LlState& state) {
+inline bool is_true(const TestState& state) {
   return state.residue ==
          plain_lucas_lehmer(state.exponent(), state.iteration).shifted(state.shift);
 }
 
-inline LlState spoilt_for_jacobi(LlState state) {
+inline TestState spoilt_for_jacobi(TestState state) {
   while (passes_jacobi(state)) state.residue = {state.exponent(), state.residue.value() + 1};
   return state;
 }
 
 struct RecordingHost : QuietHost {
-  LlOutcome run() { return run(true_state(p, 0)); }
-  LlOutcome run(LlState state) { return run_lucas_lehmer(std::move(state), settings, *this); }
+  TestOutcome run() { return run(true_state(p, 0)); }
+  TestOutcome run(TestState state) { return run_lucas_lehmer(std::move(state), settings, *this); }
 
   // The next `times` that the iteration is reached.
   void fail_at(std::uint32_t at, int times, const std::function<Health(Residue&)>& spoil) {
@@ -47,41 +48,41 @@ struct RecordingHost : QuietHost {
     return made;
   }
   bool stop_requested() override { return position >= stop_at; }
-  void save(std::shared_ptr<const LlState> state) override {
+  void save(std::shared_ptr<const TestState> state) override {
     saves.push_back(state->iteration);
     if (!is_true(*state)) ++wrong_saves;
     last_saved = std::move(state);
   }
-  void save_verified(std::shared_ptr<const LlState> state, double /*seconds*/) override {
+  void save_verified(std::shared_ptr<const TestState> state, double /*seconds*/) override {
     verified.push_back(state->iteration);
   }
-  void save_evidence(const LlState& before_zero, const LlState& earlier) override {
-    EXPECT_TRUE(is_true(before_zero));
-    evidence = {earlier.iteration, before_zero.iteration};
+  void save_evidence(const TestState& decisive, const TestState& earlier) override {
+    EXPECT_TRUE(is_true(decisive));
+    evidence = {earlier.iteration, decisive.iteration};
   }
-  std::vector<LlState> stored_states(const LlState& /*found*/) override { return stored; }
+  std::vector<TestState> stored_states(const TestState& /*found*/) override { return stored; }
   void on_disproved(std::uint32_t iteration) override { disproved.push_back(iteration); }
-  void on_start(const LlState& state, const Engine& /*engine*/) override {
+  void on_start(const TestState& state, const Engine& /*engine*/) override {
     engine->start_at(position = state.iteration);
   }
   void on_batch(std::uint32_t iteration, double /*seconds*/) override { position = iteration; }
-  void on_report(const LlReport& report) override { reports.push_back(report); }
-  void on_rollback(const LlRollback& rollback) override {
+  void on_report(const Report& report) override { reports.push_back(report); }
+  void on_rollback(const Rollback& rollback) override {
     rollbacks.push_back(rollback.back_to_iteration);
   }
 
   Exponent p = 523;
-  LlSettings settings{.report_interval = 150, .checkpoint_interval = 200};
+  TestSettings settings{.report_interval = 150, .checkpoint_interval = 200};
   std::uint32_t stop_at = ~0U;
   FaultyEngine::Fault fault = [](std::uint32_t, Residue&) { return Health{0.25F}; };
-  std::vector<LlState> stored;
+  std::vector<TestState> stored;
 
   FaultyEngine* engine = nullptr;
   std::uint32_t position = 0;
   Numbers lengths, saves, verified, evidence, disproved, rollbacks;
-  std::vector<LlReport> reports;
+  std::vector<Report> reports;
   int wrong_saves = 0;
-  std::shared_ptr<const LlState> last_saved;
+  std::shared_ptr<const TestState> last_saved;
 };
 
 struct Driver : testing::Test, RecordingHost {};

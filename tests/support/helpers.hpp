@@ -30,6 +30,14 @@ inline Residue plain_lucas_lehmer(Exponent exponent, std::uint32_t k) {
   return {exponent, s};
 }
 
+// start^(2^k), likewise.
+inline Residue plain_squarings(const Residue& start, std::uint32_t k) {
+  const mpz_class power = mpz_class(1) << k;
+  mpz_class x = start.value();
+  mpz_powm(x.get_mpz_t(), x.get_mpz_t(), power.get_mpz_t(), mersenne(start.exponent()).get_mpz_t());
+  return {start.exponent(), x};
+}
+
 // The message of the `Expected` that `action` throws.
 template <class Expected, class Action>
 std::string message_of(Action action) {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Exponent p = 521;
 
-LlState state_at(std::uint32_t iteration) {
+TestState state_at(std::uint32_t iteration) {
   return {.residue = plain_lucas_lehmer(p, iteration).shifted(77),
           .shift = 77,
           .iteration = iteration,
@@ -71,14 +71,14 @@ class Checkpoints : public testing::Test {
     store.save(state_at(20));
   }
 
-  std::optional<LlState> load() { return store.load(warn); }
+  std::optional<TestState> load() { return store.load(warn); }
 
   ScratchFolder folder;
   CheckpointStore store{folder.path(), p};
   const std::filesystem::path newest = folder / "M521.ll.ckpt";
   const std::filesystem::path previous = folder / "M521.ll.ckpt.old";
   const std::filesystem::path unfinished = folder / "M521.ll.ckpt.new";
-  CheckpointWriter::Save save = [this](const LlState& state) { store.save(state); };
+  CheckpointWriter::Save save = [this](const TestState& state) { store.save(state); };
   std::string warnings;
   Warn warn = [this](const std::string& text) { warnings += text; };
 };
@@ -101,7 +101,7 @@ TEST_F(Checkpoints, ADamagedOneIsSetAside) {
 }
 
 TEST_F(Checkpoints, CountingAnErrorKeepsTheGenerationBefore) {
-  LlState again = state_at(20);
+  TestState again = state_at(20);
   ++again.errors.device;
   store.save(again);
   EXPECT_EQ(load(), again);
@@ -135,7 +135,7 @@ TEST_F(Checkpoints, WithNoneSoundNothingIsTouched) {
 TEST_F(Checkpoints, ANewerVersionOrAnotherExponentStopsTheTest) {
   write_synced(newest, forged("checkpoint 1", "checkpoint 2"));
   EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "needs a newer lehmer"));
-  write_synced(newest, encode_checkpoint(LlState::start(132049, 0)));
+  write_synced(newest, encode_checkpoint(TestState::ll_start(132049, 0)));
   EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "the exponent 132049"));
 }
 
@@ -154,10 +154,11 @@ TEST_F(Checkpoints, ACrashInTheMiddleOfASaveLosesNothing) {
 TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
   {
     CheckpointWriter writer(save, warn);
-    for (std::uint32_t k = 30; k <= 60; ++k) writer.submit(std::make_shared<LlState>(state_at(k)));
+    for (std::uint32_t k = 30; k <= 60; ++k)
+      writer.submit(std::make_shared<TestState>(state_at(k)));
     EXPECT_TRUE(writer.flush());
     EXPECT_EQ(load(), state_at(60));
-    writer.submit(std::make_shared<LlState>(state_at(70)));
+    writer.submit(std::make_shared<TestState>(state_at(70)));
   }
   EXPECT_EQ(load(), state_at(70));
 }
@@ -165,7 +166,7 @@ TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
 TEST_F(Checkpoints, AFailedSaveKeepsTheOlderOnes) {
   create_directory(unfinished);
   CheckpointWriter writer(save, warn);
-  writer.submit(std::make_shared<LlState>(state_at(30)));
+  writer.submit(std::make_shared<TestState>(state_at(30)));
   EXPECT_FALSE(writer.flush());
   EXPECT_TRUE(contains(warnings, "iteration 30 was not saved"));
   EXPECT_EQ(load(), state_at(20));

@@ -6,6 +6,7 @@
 #include "support/helpers.hpp"
 #include "work/live_progress.hpp"
 #include "work/peer_formats.hpp"
+#include "work/prpll_files.hpp"
 
 namespace lehmer::peer_files_test {
 namespace {
@@ -16,7 +17,7 @@ std::string sample(const std::string& name) {
   return read_file(std::filesystem::path(TEST_DATA) / name, 1 << 20);
 }
 
-LlState state_at(std::uint32_t k) {
+TestState state_at(std::uint32_t k) {
   const auto shift = shift_after(p, 1234, k);
   return {.residue = plain_lucas_lehmer(p, k).shifted(shift),
           .shift = shift,
@@ -50,7 +51,7 @@ TEST(PeerFormats, DamageIsSeenAndNamed) {
   bytes[99] ^= 4;
   EXPECT_TRUE(contains(cudalucas_fault(bytes, 216103), "checksum"));
 
-  const auto fault_of = [](const LlState& state) {
+  const auto fault_of = [](const TestState& state) {
     return cudalucas_fault(encode_cudalucas(state, 0));
   };
   EXPECT_TRUE(contains(fault_of({.residue = Residue(p, 0), .iteration = 9}), "0 or 2"));
@@ -63,7 +64,7 @@ TEST(PeerFormats, DamageIsSeenAndNamed) {
 TEST(PeerFormats, BothVersionsOfPrpll) {
   EXPECT_EQ(decode_prpll(prpll_version_1(1000), p).res64(), 0xc9c22c4af47a4700U);
   auto bytes = sample("900001-000100000.ll");
-  const LlState state = decode_prpll(bytes, 900001);
+  const TestState state = decode_prpll(bytes, 900001);
   EXPECT_EQ(state.iteration, 100'000U);
   EXPECT_TRUE(bytes.starts_with(prpll_header(state)));
 
@@ -91,26 +92,26 @@ TEST(PeerFiles, TheFurthestSoundFileWins) {
   write_synced(folder / "ll-9973/9973-000000080.ll", "");
   EXPECT_EQ(files.search().file, folder / "ll-9973/9973-000000070.ll");
 
-  files.write_prpll(state_at(90), 0);
-  remove(folder / "gpuowl-0.log");
   files.remove_all();
   EXPECT_TRUE(is_empty(folder.path()));
 }
 
 TEST(PeerFiles, ProgressIsNeverAtIterationZeroAndGoesBackWithTheTest) {
   const ScratchFolder folder;
-  const PeerFiles files(folder.path(), p);
-  files.write_prpll(state_at(0), 0);
+  write_prpll_progress(folder.path(), state_at(0), 0);
   EXPECT_TRUE(is_empty(folder.path()));
-  files.write_prpll(state_at(20), 0);
-  files.write_prpll(state_at(10), 0);
+  write_prpll_progress(folder.path(), state_at(20), 0);
+  write_prpll_progress(folder.path(), state_at(10), 0);
   EXPECT_FALSE(exists(folder / "lehmer-9973/9973-000000020.ll"));
   EXPECT_EQ(read_file(folder / "lehmer-9973/9973-000000010.ll", 99),
             "OWL LL 13 N=1*2^9973-1 k=10 time=2.000000\n");
+  remove_prpll_progress(folder.path(), p);
+  EXPECT_FALSE(exists(folder / "lehmer-9973"));
 }
 
 TEST(LiveProgress, Version1Opens) {
   const auto progress = LiveProgress::read(TEST_DATA, 521).value();
+  EXPECT_EQ(progress.spec, TestSpec{521});
   EXPECT_EQ(progress.iteration, 100U);
   EXPECT_EQ(progress.seconds_per_iteration, 1.25e-5);
   EXPECT_EQ(progress.device, "Sample Card");

@@ -14,13 +14,13 @@ class Property : public testing::Test {
   std::uint32_t below(std::uint32_t bound) { return static_cast<std::uint32_t>(random_() % bound); }
   Exponent any_exponent() { return prime_at_most(100 + below(5000)); }
 
-  LlState any_state() {
+  TestState any_state() {
     const Exponent p = any_exponent();
-    LlState state{.residue = Residue::random(p, below(~0U)),
-                  .shift = below(p),
-                  .iteration = below(p - 1),
-                  .seconds = below(~0U) / 64.0,
-                  .min_fft_length = below(~0U)};
+    TestState state{.residue = Residue::random(p, below(~0U)),
+                    .shift = below(p),
+                    .iteration = below(p - 1),
+                    .seconds = below(~0U) / 64.0,
+                    .min_fft_length = below(~0U)};
     for (const ErrorField& field : error_fields) state.errors.*field.count = below(2) * below(~0U);
     return state;
   }
@@ -31,9 +31,9 @@ class Property : public testing::Test {
 
 TEST_F(Property, ACheckpointGivesBackItsState) {
   for (int i = 0; i < 300; ++i) {
-    const LlState state = any_state();
+    const TestState state = any_state();
     ASSERT_EQ(decode_checkpoint(encode_checkpoint(state), state.exponent()), state);
-    const LlState theirs = decode_cudalucas(encode_cudalucas(state, 0), state.exponent());
+    const TestState theirs = decode_cudalucas(encode_cudalucas(state, 0), state.exponent());
     ASSERT_EQ(std::tie(theirs.residue, theirs.shift, theirs.iteration),
               std::tie(state.residue, state.shift, state.iteration));
   }
@@ -53,7 +53,7 @@ TEST_F(Property, ARunCutIntoAnyPiecesEndsTheSame) {
   for (int i = 0; i < 20; ++i) {
     RecordingHost host;
     host.p = prime_at_most(3 + below(700));
-    LlOutcome outcome{std::make_shared<LlState>(true_state(host.p, 0)), false};
+    TestOutcome outcome{std::make_shared<TestState>(true_state(host.p, 0)), false};
     while (!outcome.is_result) {
       host.settings = {.report_interval = 1 + below(100),
                        .checkpoint_interval = 20 + below(100),
@@ -71,7 +71,7 @@ TEST_F(Property, NoTrueResidueFailsACheck) {
   for (Exponent p = 307; p >= 3; p = prime_at_most(p - 1)) {
     const bool is_prime = plain_lucas_lehmer(p, p - 2).is_zero();
     for (std::uint32_t k = 0; k <= p - 2; ++k) {
-      const LlState state = true_state(p, k, below(p));
+      const TestState state = true_state(p, k, below(p));
       ASSERT_TRUE(passes_jacobi(state)) << p << " " << k;
       ASSERT_FALSE(is_degenerate(state)) << p << " " << k;
       ASSERT_EQ(leads_to_zero(state), is_prime && k == p - 3) << p << " " << k;
@@ -81,10 +81,10 @@ TEST_F(Property, NoTrueResidueFailsACheck) {
 
 TEST_F(Property, AnyStateSharesItsJacobiVerdictWithTheNext) {
   for (int i = 0; i < 200; ++i) {
-    const LlState state = any_state();
+    const TestState state = any_state();
     const mpz_class& s = state.residue.value();
     const std::uint32_t shift = shift_after(state.exponent(), state.shift, 1);
-    const LlState next{{state.exponent(), s * s - (mpz_class(2) << shift)}, shift};
+    const TestState next{{state.exponent(), s * s - (mpz_class(2) << shift)}, shift};
     ASSERT_EQ(passes_jacobi(state), passes_jacobi(next));
   }
 }

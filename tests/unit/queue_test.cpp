@@ -54,11 +54,11 @@ TEST_F(Queue, IsSharedWithOtherFolders) {
 
 TEST_F(Queue, RemovesAnAssignmentAndItsCopiesAndNothingElse) {
   const std::string other = "Test=" + aid_b + ",127\n";
-  write_synced(file, "# \xFF\r\nTest=127\r\n\n PRP=1,2,127,-1\n" + other + "test=127\nbad");
+  write_synced(file, "# \xFF\r\nTest=127\r\n\n ECM=1,2,127,-1\n" + other + "test=127\nbad");
   fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write);
   const auto permissions = fs::status(file).permissions();
   EXPECT_EQ(finish(take()), "");
-  EXPECT_EQ(text(), "# \xFF\r\n\n PRP=1,2,127,-1\n" + other + "bad");
+  EXPECT_EQ(text(), "# \xFF\r\n\n ECM=1,2,127,-1\n" + other + "bad");
   EXPECT_EQ(fs::status(file).permissions(), permissions);
   take();
   EXPECT_EQ(std::ranges::count(warnings, '\n'), 2) << warnings;
@@ -105,9 +105,9 @@ TEST_F(Queue, WritesThroughASymbolicLink) {
 TEST_F(Queue, TakesInAddFilesOnce) {
   write_synced(file, "# a\r\nTest=127");
   for (int crashes = 0; crashes < 2; ++crashes) {
-    write_synced(folder / "worktodo.add", "\xEF\xBB\xBFPRP=1,2,521,-1");
+    write_synced(folder / "worktodo.add", "\xEF\xBB\xBFPplus1=1,2,521,-1");
     take();
-    EXPECT_EQ(text(), "# a\r\nTest=127\r\nPRP=1,2,521,-1\n");
+    EXPECT_EQ(text(), "# a\r\nTest=127\r\nPplus1=1,2,521,-1\n");
     EXPECT_FALSE(exists(folder / "worktodo.add"));
   }
 }

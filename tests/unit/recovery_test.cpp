@@ -24,7 +24,7 @@ auto becomes(const Residue& value) {
 }
 
 struct Recovery : Driver {
-  ErrorCounts errors_on_the_way_to_the_result(LlState start) {
+  ErrorCounts errors_on_the_way_to_the_result(TestState start) {
     const auto [state, is_result] = run(std::move(start));
     EXPECT_TRUE(is_result);
     EXPECT_EQ(state->residue, true_state(p, p - 2).residue);
@@ -94,7 +94,7 @@ TEST_F(Recovery, DegenerateResiduesAreNeverReportedSavedOrPrime) {
       }
     }
     EXPECT_EQ(evidence.empty(), p == 523);
-    for (const LlReport& report : std::exchange(reports, {})) {
+    for (const Report& report : std::exchange(reports, {})) {
       EXPECT_EQ(report.res64, plain_lucas_lehmer(p, report.iteration).res64());
     }
   }
@@ -108,7 +108,7 @@ TEST_F(Recovery, APrimeIsNotLostInItsLastIteration) {
 }
 
 TEST_F(Recovery, AStoredZeroIsNoProof) {
-  LlState zero = true_state(p, p - 2);
+  TestState zero = true_state(p, p - 2);
   zero.residue = {p, 0};
   stored = {true_state(p, 400)};
   EXPECT_EQ(errors_on_the_way_to_the_result(zero), ErrorCounts{.zeroed = 1});

@@ -7,35 +7,35 @@
 namespace lehmer::result_test {
 namespace {
 
-LlState finished(Exponent p, std::uint32_t shift) {
-  return {
-      .residue = plain_lucas_lehmer(p, p - 2).shifted(shift), .shift = shift, .iteration = p - 2};
+Result finished(Exponent p, std::uint32_t shift) {
+  return Result::of(
+      {.residue = plain_lucas_lehmer(p, p - 2).shifted(shift), .shift = shift, .iteration = p - 2});
 }
 
 const std::string program =
     R"("program":{"name":"lehmer","version":")" + std::string(program_version) + R"(","port":8})";
 
 TEST(Results, ACompositeCarriesItsResidue) {
-  const auto state = finished(9973, 617);
-  EXPECT_EQ(verdict_text(state), "M( 9973 )C, 0x18157db4bc99e72a");
-  EXPECT_EQ(result_json(state, 1024, 1772615702),
+  const auto result = finished(9973, 617);
+  EXPECT_EQ(verdict_text(result), "M( 9973 )C, 0x18157db4bc99e72a");
+  EXPECT_EQ(result_json(result, 1024, 1772615702),
             R"({"status":"C","exponent":9973,"worktype":"LL","res64":"18157DB4BC99E72A",)"
             R"("fft-length":1024,"shift-count":617,"error-code":"00000000",)" +
                 program + R"(,"timestamp":"2026-03-04 09:15:02"})");
 }
 
 TEST(Results, APrimeHasNone) {
-  const auto state = finished(127, 5);
-  EXPECT_EQ(verdict_text(state), "M( 127 )P");
-  EXPECT_EQ(result_json(state, 0, 0),
+  const auto result = finished(127, 5);
+  EXPECT_EQ(verdict_text(result), "M( 127 )P");
+  EXPECT_EQ(result_json(result, 0, 0),
             R"({"status":"P","exponent":127,"worktype":"LL","shift-count":5,)"
             R"("error-code":"00000000",)" +
                 program + R"(,"timestamp":"1970-01-01 00:00:00"})");
 }
 
 TEST(Results, AZeroRes64AloneIsNoPrime) {
-  const LlState state{.residue = Residue(127, 1).shifted(100), .iteration = 125};
-  EXPECT_EQ(verdict_text(state), "M( 127 )C, 0x0000000000000000");
+  const TestState state{.residue = Residue(127, 1).shifted(100), .iteration = 125};
+  EXPECT_EQ(verdict_text(Result::of(state)), "M( 127 )C, 0x0000000000000000");
 }
 
 TEST(Results, ErrorCountsSaturate) {
@@ -43,6 +43,7 @@ TEST(Results, ErrorCountsSaturate) {
   EXPECT_EQ(error_code({.round_off = 64, .repeatable = 1000}), "3F003F00");
   EXPECT_EQ(error_code({.invalid = 5, .checksum = 1, .jacobi = 2, .mismatch = 6}), "00650021");
   EXPECT_EQ(error_code({.checksum = 99, .zeroed = 99}), "0000400F");
+  EXPECT_EQ(error_code({.gerbicz = 99}), "00F00000");
   EXPECT_EQ(error_code({.device = 99}), "00008000");
 }
 

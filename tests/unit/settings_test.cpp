@@ -29,11 +29,13 @@ TEST_F(Ini, EveryKey) {
       "DeviceNumber=2, 0\nPrintDeviceInfo=yes\nInteractive=1\nCheckpointIterations=300\n"
       "ReportIterations=70\nErrorLimit=99\nErrorReset=5\nPolite=1\nPoliteValue=50\nFFTLength=4M\n"
       "OutputHInterval=-1\nOutputHeader= a # b\nOutputString=%p;\nErrorIterations=100\n"
-      "RoundoffTest=0\nSleep=0\nSleepValue=100\nBigCarry=0\nThreads=256 128\n");
+      "RoundoffTest=0\nSleep=0\nSleepValue=100\nBigCarry=0\nThreads=256 128\n"
+      "ProofPower=9\nProofDisk=0.5\nProofFolder=my points\n");
   EXPECT_EQ(warnings, "");
   EXPECT_EQ(s.work_file, "w #1.txt");
   EXPECT_EQ(s.results_file, "my r.txt");
   EXPECT_EQ(s.keep_folder, "k");
+  EXPECT_TRUE(s.proof.power == 9U && s.proof.disk_gb == 0.5 && s.proof.folder == "my points");
   EXPECT_TRUE(s.keep_checkpoints && s.print_info && s.keys && s.polite);
   EXPECT_EQ(s.devices.listed, (std::vector{2, 0}));
   EXPECT_EQ((std::vector{s.test.checkpoint_interval, s.test.report_interval, s.error_limit(),
@@ -123,7 +125,7 @@ ReportFacts sample_facts() {
   time.tm_hour = 9;
   time.tm_min = 15;
   time.tm_sec = 2;
-  return {time,    77232917, 120000, 617,  4320 << 10, 0x0123456789abcdef,
+  return {time,    77232917, 120000, 77232915, 617, 4320 << 10, 0x0123456789abcdef,
           0.21875, 1.25e-3,  12.5,   96391};
 }
 

@@ -53,6 +53,27 @@ TEST(WorkLines, AidsAndLengths) {
   EXPECT_EQ(read("Test=61,73,1"), "61  -");
 }
 
+TEST(WorkLines, PrpAndCert) {
+  const auto work_of = [](const std::string& line, std::size_t remarks = 0) {
+    const auto list = WorkList::parse(line);
+    EXPECT_EQ(list.remarks.size(), remarks) << line;
+    return list.lines.at(0).assignment;
+  };
+  Assignment prp{{10007, TestKind::prp}};
+  for (const char* line : {"PRP=1,2,10007,-1", "PRPDC=N/A,1,2,10007,-1,77,0", "prp = 10007",
+                           "PRP=1,2,10007,-1,77,0.0,3,1", "PRP=1,2,10007,-1,77,0,3,5,\"\""}) {
+    EXPECT_TRUE(work_of(line).same_as(prp)) << line;
+  }
+  EXPECT_TRUE(work_of("PRP=1,2,10007,-1,77,1.3", 1).same_as(prp));
+  prp.factors = {240169};
+  for (const char* line : {"PRP=1,2,10007,-1,99,0,3,5,\"240169\"", "PRP=1,2,10007,-1,\" 240169\",",
+                           "PRP=1,2,10007,-1,99,0, \u201C240169\u201D # pasted"}) {
+    EXPECT_TRUE(work_of(line).same_as(prp)) << line;
+  }
+  EXPECT_TRUE(
+      work_of("Cert=" + aid + ",1,2,9973,-1,1000").same_as({{9973, TestKind::cert, 1000}, aid}));
+}
+
 TEST(WorkLines, WhatOnlyCudalucasTakesForAnAidIsLeftOutWithARemark) {
   EXPECT_EQ(read("Test=ABC123,77232917,76,1"), "77232917  -");
   EXPECT_TRUE(contains(WorkList::parse("Test=ABC123,77232917").remarks.at(0).text, "'ABC123'"));
@@ -86,7 +107,21 @@ TEST(WorkLines, ABadLineGetsItsCause) {
       {"\x1B[31m\xFF", R"('\x1B[31m\xFF')"},
       {std::string("T\0e\0s\0t\0", 8), "UTF-16"},
       {"Test=9973" + std::string(5000, ' '), "longer than 4096"},
-      {"PRP=N/A,1,2,136279841,-1,77,0", "does not run PRP= work"}};
+      {"Pfactor=N/A,1,2,136279841,-1,77,1.3", "does not run Pfactor= work"},
+      {"PRP=1,2,2,-1", "the base 3 cannot"},
+      {"PRP=3,2,9973,1", "1,2,EXPONENT,-1"},
+      {"PRP=1,2,9973,-1,70,0,5,1", "base 3, not 5"},
+      {"PRP=1,2,9973,-1,70,0,3,4", "not type 4"},
+      {"PRP=1,2,10007,-1,70,0,3,1,\"240169\"", "not type 1"},
+      {"PRP=1,2,10007,-1,240169", "factors in quotes"},
+      {"PRP=1,2,10007,-1,\"240169", "one pair of quotes"},
+      {"PRP=1,2,10007,-1,\"240171\"", "'240171' is not a factor"},
+      {"PRP=1,2,10007,-1,\"1\"", "'1' is not a factor"},
+      {"PRP=1,2,10007,-1,\"240169,240169\"", "given twice"},
+      {"PRP=1,2,10007,-1,\"240169,\"", "not a whole number"},
+      {"PRP=1,2,11,-1,\"23,89\"", "no cofactor"},
+      {"Cert=1,2,9973,-1", "count of squarings"},
+      {"Cert=1,2,9973,-1,9974", "count of squarings"}};
   for (const auto& [line, cause] : cases) EXPECT_TRUE(contains(read(line), cause)) << line;
 }
 
@@ -120,14 +155,14 @@ TEST(LeastFactor, AgreesWithGmpAndSeesThroughStrongPseudoprimes) {
 
 TEST(Forecast, GivesWaitingTestsToTheWorkerThatIsFreeFirst) {
   const std::vector<TestOutlook> tests{
-      {1002, 900, 2, true}, {1002, 500, 1, true}, {1002}, {1002, 500, 99, false}};
+      {{1002}, 900, 2, true}, {{1002}, 500, 1, true}, {{1002}}, {{1002}, 500, 99, false}};
   const auto ends = forecast(tests, 1).value();
   const std::vector<double> expected{200, 500, 2200, 1000};
   for (std::size_t i = 0; i < ends.size(); ++i) EXPECT_NEAR(ends[i], expected[i], 1e-6);
 }
 
 TEST(Forecast, ScalesASavedPaceAndNeedsOne) {
-  std::vector<TestOutlook> tests{{1024, 22, 1, false}, {2048}};
+  std::vector<TestOutlook> tests{{{1024}, 22, 1, false}, {{2048}}};
   EXPECT_NEAR(forecast(tests, 1).value()[1], 1000 + 2046 * 2.2, 1e-6);
   EXPECT_NEAR(forecast(tests, 2).value()[1], 2046 * 2.2, 1e-6);
   tests[0].seconds_per_iteration = 0;

@@ -1,25 +1,27 @@
-// Tells the user how a Lucas-Lehmer test is going.
+// Tells the user how a test is going.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <string>
 
 #include "app/console.hpp"
 #include "app/settings.hpp"
-#include "drivers/lucas_lehmer.hpp"
+#include "drivers/test_host.hpp"
+#include "work/result.hpp"
 
 namespace lehmer {
 
-class LlDisplay {
+class TestDisplay {
  public:
-  // `last_iteration` is where this run will end. The settings may change between two calls.
-  LlDisplay(Console& console, const Settings& settings, Exponent exponent,
-            std::uint32_t last_iteration)
+  // The settings may change between two calls.
+  TestDisplay(Console& console, const Settings& settings, const TestSpec& spec)
       : console_(console),
         settings_(settings),
-        exponent_(exponent),
-        last_iteration_(last_iteration) {}
+        spec_(spec),
+        exponent_(spec.exponent),
+        last_iteration_(std::min(spec.last_iteration(), settings.test.stop_iteration)) {}
 
   // Seconds per iteration, once `advanced` has been called.
   [[nodiscard]] double recent_pace() const { return recent_seconds_ / recent_iterations_; }
@@ -27,22 +29,23 @@ class LlDisplay {
   // Forgets the pace so far.
   void restart_estimate();
 
-  void started(const LlState& state, const Engine& engine, const std::string& device);
+  void started(const TestState& state, const Engine& engine, const std::string& device);
   void advanced(std::uint32_t iteration, double seconds_per_iteration);
-  void reported(const LlReport& report);
-  void rolled_back(const LlRollback& rollback);
+  void reported(const Report& report);
+  void rolled_back(const Rollback& rollback);
   void verified(std::uint32_t iteration, double seconds);
-  void stopped(const LlState& state, const std::filesystem::path& checkpoint);
-  void finished(const LlState& state);
+  void stopped(const TestState& state, const std::filesystem::path& checkpoint);
+  void finished(const Result& result);
 
  private:
   [[nodiscard]] double fraction_done(std::uint32_t iteration) const;
-  void report_in_style(const OutputStyle& style, const LlReport& report, Event event);
+  void report_in_style(const OutputStyle& style, const Report& report, Event event);
 
   Console& console_;
   const Settings& settings_;
+  TestSpec spec_;
   Exponent exponent_;
-  std::uint32_t last_iteration_;
+  std::uint32_t last_iteration_;  // where this run will end
   std::uint32_t fft_length_ = 0;
 
   // The pace of the last few seconds, for a bar that does not flicker.

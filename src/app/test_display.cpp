@@ -1,4 +1,4 @@
-#include "app/ll_display.hpp"
+#include "app/test_display.hpp"
 
 #include <fmt/core.h>
 
@@ -9,23 +9,23 @@
 #include "app/report_line.hpp"
 #include "base/text.hpp"
 #include "platform/platform.hpp"
-#include "work/result.hpp"
 
 namespace lehmer {
 
-void LlDisplay::started(const LlState& state, const Engine& engine, const std::string& device) {
+void TestDisplay::started(const TestState& state, const Engine& engine, const std::string& device) {
   fft_length_ = engine.fft_length();
   iteration_ = reported_iteration_ = state.iteration;
   auto text = state.iteration == 0
                   ? fmt::format("Testing M{}", exponent_)
                   : fmt::format("Resuming M{} at iteration {}", exponent_, state.iteration);
+  if (spec_.kind != TestKind::ll) text += fmt::format(" ({})", kind_name(spec_.kind));
   text += fmt::format(" on {}: {} engine", device, engine.name());
   if (fft_length_ != 0) {
     text += fmt::format(", FFT length {} ({:.2f} bits a word)", length_text(fft_length_),
                         1.0 * exponent_ / fft_length_);
   }
   text += fmt::format(", shift {}", state.shift);
-  if (settings_.test.paranoid) text += ", every iteration twice";
+  if (settings_.test.paranoid && spec_.kind == TestKind::ll) text += ", every iteration twice";
   console_.report({"start",
                    text,
                    {{"exponent", exponent_},
@@ -33,10 +33,11 @@ void LlDisplay::started(const LlState& state, const Engine& engine, const std::s
                     {"engine", std::string(engine.name())},
                     {"fft-length", fft_length_},
                     {"device", device},
-                    {"shift", state.shift}}});
+                    {"shift", state.shift},
+                    {"test", std::string(kind_name(spec_.kind))}}});
 }
 
-void LlDisplay::advanced(std::uint32_t iteration, double seconds_per_iteration) {
+void TestDisplay::advanced(std::uint32_t iteration, double seconds_per_iteration) {
   constexpr double memory_seconds = 3;
   constexpr double redraw_seconds = 0.1;
   const auto iterations = iteration - std::exchange(iteration_, iteration);
@@ -54,7 +55,7 @@ void LlDisplay::advanced(std::uint32_t iteration, double seconds_per_iteration) 
                                 duration_text(pace * (last_iteration_ - iteration)), 1e6 * pace));
 }
 
-void LlDisplay::reported(const LlReport& report) {
+void TestDisplay::reported(const Report& report) {
   const double seconds_left = report.seconds_per_iteration * (last_iteration_ - report.iteration);
   const double microseconds = 1e6 * report.seconds_per_iteration;
   Event event{
@@ -79,7 +80,7 @@ void LlDisplay::reported(const LlReport& report) {
   reported_iteration_ = report.iteration;
 }
 
-void LlDisplay::report_in_style(const OutputStyle& style, const LlReport& report, Event event) {
+void TestDisplay::report_in_style(const OutputStyle& style, const Report& report, Event event) {
   const auto iterations = report.iteration - reported_iteration_;
   const double seconds = iterations * report.seconds_per_iteration;
   estimate_seconds_ += seconds;
@@ -89,6 +90,7 @@ void LlDisplay::report_in_style(const OutputStyle& style, const LlReport& report
   event.text = report_line(style, {.local_time = platform::local_time(std::time(nullptr)),
                                    .exponent = exponent_,
                                    .iteration = report.iteration,
+                                   .last_iteration = spec_.last_iteration(),
                                    .shift = report.shift,
                                    .fft_length = fft_length_,
                                    .res64 = report.res64,
@@ -101,25 +103,26 @@ void LlDisplay::report_in_style(const OutputStyle& style, const LlReport& report
   console_.report(event);
 }
 
-void LlDisplay::restart_estimate() {
+void TestDisplay::restart_estimate() {
   estimate_seconds_ = estimate_iterations_ = recent_seconds_ = recent_iterations_ = 0;
 }
 
-void LlDisplay::rolled_back(const LlRollback& rollback) {
+void TestDisplay::rolled_back(const Rollback& rollback) {
   console_.warn(fmt::format("M{}: {} by iteration {}; going back to iteration {}{}", exponent_,
                             rollback.cause, rollback.failed_by_iteration,
                             rollback.back_to_iteration,
                             rollback.longer_fft ? " with a longer FFT" : ""));
 }
 
-void LlDisplay::verified(std::uint32_t iteration, double seconds) {
-  console_.progress({"jacobi",
-                     fmt::format("M{}  iteration {} passed the Jacobi check in {:.1f} s", exponent_,
-                                 iteration, seconds),
+void TestDisplay::verified(std::uint32_t iteration, double seconds) {
+  const bool is_ll = spec_.kind == TestKind::ll;
+  console_.progress({is_ll ? "jacobi" : "gerbicz",
+                     fmt::format("M{}  iteration {} passed the {} check in {:.1f} s", exponent_,
+                                 iteration, is_ll ? "Jacobi" : "Gerbicz", seconds),
                      {{"exponent", exponent_}, {"iteration", iteration}, {"seconds", seconds}}});
 }
 
-void LlDisplay::stopped(const LlState& state, const std::filesystem::path& checkpoint) {
+void TestDisplay::stopped(const TestState& state, const std::filesystem::path& checkpoint) {
   console_.report({"stop",
                    fmt::format("M{} stopped at iteration {}, res64 {}; saved in {}", exponent_,
                                state.iteration, res64_text(state.res64()), checkpoint.string()),
@@ -130,19 +133,24 @@ void LlDisplay::stopped(const LlState& state, const std::filesystem::path& check
                     {"checkpoint", checkpoint.string()}}});
 }
 
-void LlDisplay::finished(const LlState& state) {
-  console_.report({"result",
-                   verdict_text(state),
-                   {{"exponent", exponent_},
-                    {"status", state.proves_prime() ? "P" : "C"},
-                    {"res64", res64_text(state.proves_prime() ? 0 : state.res64())},
-                    {"fft-length", fft_length_},
-                    {"shift", state.shift},
-                    {"error-code", error_code(state.errors)},
-                    {"seconds", state.seconds}}});
+void TestDisplay::finished(const Result& result) {
+  Event event{"result", verdict_text(result), {{"exponent", exponent_}}};
+  auto& fields = event.fields;
+  if (spec_.kind == TestKind::cert) {
+    fields.emplace_back("sha3-hash", result.sha3_hash);
+  } else {
+    fields.emplace_back("status", result.is_prime ? "P" : "C");
+    fields.emplace_back("res64", res64_text(result.res64));
+  }
+  fields.insert(fields.end(), {{"fft-length", fft_length_},
+                               {"shift", result.shift},
+                               {"error-code", error_code(result.errors)},
+                               {"seconds", result.seconds},
+                               {"test", std::string(kind_name(spec_.kind))}});
+  console_.report(event);
 }
 
-double LlDisplay::fraction_done(std::uint32_t iteration) const {
+double TestDisplay::fraction_done(std::uint32_t iteration) const {
   return 1.0 * iteration / last_iteration_;
 }
 

@@ -1,0 +1,59 @@
+// What sets one kind of test apart from the others, for TestRun: its start, its driver, and the
+// files that it has besides its checkpoints. All are in the current folder.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "app/console.hpp"
+#include "app/settings.hpp"
+#include "drivers/calculator.hpp"
+#include "drivers/test_host.hpp"
+#include "work/assignment.hpp"
+#include "work/peer_files.hpp"
+#include "work/result.hpp"
+
+namespace lehmer {
+
+class Task {
+ public:
+  virtual ~Task() = default;
+
+  [[nodiscard]] virtual TestState start(std::uint32_t shift) const = 0;
+
+  // Whether a checkpoint of this kind and exponent is of this very work.
+  [[nodiscard]] virtual bool owns(const TestState& /*state*/) const { return true; }
+
+  // Another program's files. A state that is not past the iteration `own` may be left out.
+  [[nodiscard]] virtual PeerFiles::Search search_peers(std::uint32_t /*own*/,
+                                                       const Workbench& /*bench*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual std::vector<TestState> peer_states() const { return {}; }
+  virtual void on_disproved(std::uint32_t /*iteration*/) {}
+
+  virtual TestOutcome run(TestState state, const TestSettings& settings, TestHost& host) = 0;
+
+  // On the writer's thread: waits for whatever a resumed test would need besides the checkpoint.
+  virtual void before_checkpoint() {}
+
+  // The proof of the finished state, if there is to be one. Throws Interrupted.
+  virtual std::optional<ProofSummary> prove(const TestState& /*finished*/,
+                                            const Workbench& /*bench*/) {
+    return std::nullopt;
+  }
+
+  // Around the writing of the result. Either may be repeated; the first may throw FileError.
+  virtual void before_result() {}
+  virtual void after_result() {}
+
+  virtual void remove_files() {}
+};
+
+std::unique_ptr<Task> make_ll_task(Exponent exponent, Console& console);
+std::unique_ptr<Task> make_prp_task(const Assignment& work, const Settings& settings,
+                                    Console& console);
+std::unique_ptr<Task> make_cert_task(const TestSpec& spec);
+
+}  // namespace lehmer

@@ -1,0 +1,57 @@
+// --verify: checks anyone's proof, and says what it proves.
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "app/proof_display.hpp"
+#include "base/text.hpp"
+#include "drivers/proofs.hpp"
+#include "drivers/prp_checks.hpp"
+#include "engine/supervised_engine.hpp"
+
+namespace lehmer {
+namespace {
+
+Result proven_result(const VerifyCommand& command, const EngineRequest& request, Console& console) {
+  const Proof proof = read_proof(command.file);
+  const Exponent exponent = proof.exponent();
+  check_request(request, exponent);
+  const auto factory = std::make_shared<EngineFactory>(make_factory(request, console));
+  const Workbench bench{.make_engine =
+                            [&](std::uint32_t min_length) {
+                              return make_supervised_engine(
+                                  [=] { return factory->make(exponent, min_length); },
+                                  command.gpu_timeout_seconds);
+                            },
+                        .stop_requested = [] { return false; },
+                        .warn = warn_on(console)};
+  ProofDisplay display(console, exponent, "verifying");
+  if (!is_valid(proof, bench, {.on_progress = [&](double done) { display.advanced(done); }})) {
+    throw InvalidProof(
+        "its residues do not lead from 3 to its last one, so it has been altered, "
+        "or its test went wrong");
+  }
+  Result result = judge({.residue = proof.last, .iteration = exponent, .kind = TestKind::prp},
+                        proof.factors, bench.stop_requested);
+  result.proof = {proof.power(), ""};
+  return result;
+}
+
+}  // namespace
+
+void run_command(const VerifyCommand& command, const EngineRequest& request, Console& console) {
+  const auto file = command.file.string();
+  try {
+    const Result result = proven_result(command, request, console);
+    console.report({"verified",
+                    fmt::format("{} is valid: {}", file, verdict_text(result)),
+                    {{"file", file},
+                     {"exponent", result.spec.exponent},
+                     {"power", result.proof.value().power},
+                     {"status", result.is_prime ? "P" : "C"},
+                     {"res64", res64_text(result.res64)}}});
+  } catch (const InvalidProof& cause) {
+    throw InvalidProof(fmt::format("{} is not a valid proof: {}", file, cause.what()));
+  }
+}
+
+}  // namespace lehmer

@@ -1,0 +1,25 @@
+// Known factors of 2^p - 1, for a test of the cofactor that they leave.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "math/exponent.hpp"
+
+namespace lehmer {
+
+using Factors = std::vector<mpz_class>;
+
+// Decimal numbers with `separator` between them. Throws a UsageError that says what is wrong,
+// unless their product divides 2^p - 1 and leaves a cofactor.
+Factors parse_factors(std::string_view text, Exponent exponent, char separator = ',');
+
+mpz_class product_of(const Factors& factors);
+
+// "/f1/f2", as it follows a Mersenne number's name.
+std::string factors_suffix(const Factors& factors);
+
+}  // namespace lehmer

@@ -1,0 +1,31 @@
+// One piece of work, as a work line or the command line gives it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "math/factors.hpp"
+#include "work/test_kind.hpp"
+
+namespace lehmer {
+
+struct Assignment : TestSpec {
+  // A Cert is short, and PrimeNet gives it little time.
+  [[nodiscard]] bool is_urgent() const { return kind == TestKind::cert; }
+
+  [[nodiscard]] bool same_work_as(const Assignment& other) const {
+    return TestSpec::operator==(other) && product_of(factors) == product_of(other.factors);
+  }
+
+  // Lines that agree in this are copies of one assignment.
+  [[nodiscard]] bool same_as(const Assignment& other) const {
+    return aid == other.aid && same_work_as(other);
+  }
+
+  std::string aid{};  // 32 upper-case hex digits, or empty
+  std::optional<std::uint32_t> fft_length{};
+  Factors factors{};  // of a PRP test of a cofactor
+};
+
+}  // namespace lehmer

@@ -1,0 +1,37 @@
+// A GIMPS proof file of version 2, as docs/formats.md describes it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "math/factors.hpp"
+#include "math/proof_points.hpp"
+#include "math/residue.hpp"
+
+namespace lehmer {
+
+struct Proof {
+  static constexpr int version = 2;
+
+  [[nodiscard]] Exponent exponent() const { return last.exponent(); }
+  [[nodiscard]] ProofPower power() const { return static_cast<ProofPower>(middles.size()); }
+
+  bool operator==(const Proof&) const = default;
+
+  Residue last;  // x_p
+  std::vector<Residue> middles{};
+  Factors factors{};
+  std::uint32_t hash_bits = 64;
+};
+
+std::string encode_proof(const Proof& proof);
+
+// Both throw InvalidProof, with a clause about "it". The second may throw FileError, and reads no
+// more than the header of a file whose size does not fit that.
+Proof decode_proof(std::string_view bytes);
+Proof read_proof(const std::filesystem::path& file);
+
+}  // namespace lehmer

@@ -1,0 +1,52 @@
+"""PRP results, proofs and PRPLL's files from their definitions, by Python's own integers."""
+import hashlib
+import itertools
+import zlib
+
+
+def x(p, k, start=3):
+    return pow(start, 2**k, 2**p - 1)
+
+
+def prp_res64(p):
+    return f"{pow(3, 2**p - 2, 2**p - 1) % 2**64:016X}"
+
+
+def as_bytes(p, value):
+    return value.to_bytes(-(-p // 8), "little")
+
+
+def cert_hash(p, start, squarings):
+    return hashlib.sha3_256(as_bytes(p, x(p, squarings, start))).digest()[::-1].hex().upper()
+
+
+def proof(p, power, factors=""):
+    """Each middle is the half-way point of the claim that the ones before it leave."""
+    modulus, a, span, residues = 2**p - 1, 3, p, [x(p, p)]
+    digest = hashlib.sha3_256(as_bytes(p, residues[0])).digest()
+    for _ in range(power):
+        span = (span + 1) // 2
+        residues.append(x(p, span, a))
+        digest = hashlib.sha3_256(digest + as_bytes(p, residues[-1])).digest()
+        a = pow(a, int.from_bytes(digest[:8], "little"), modulus) * residues[-1] % modulus
+    header = f"PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER={power}\nNUMBER=M{p}{factors}\n"
+    return header.encode() + b"".join(as_bytes(p, residue) for residue in residues)
+
+
+def points(p, power):
+    spans = [(p - 1 >> level) + 1 for level in range(1, power + 1)]
+    return sorted({sum(chosen) for chosen in itertools.product(*((0, n) for n in spans))} - {0})
+
+
+def prpll_data(p, value):
+    words = value.to_bytes(-(-p // 32) * 4, "little")
+    return zlib.crc32(words).to_bytes(4, "little") + words
+
+
+def prpll_save(p, k, block=200, error=0):
+    product = 1
+    for j in range(0, k, block):
+        product = product * x(p, j) % (2**p - 1)
+    header = (f"OWL PRP 13 N=1*2^{p}-1 k={k} block={block} res64={x(p, k) % 2**64:016x} err=1 "
+              "time=2.000000\n")
+    return header.encode() + prpll_data(p, product + error)
