@@ -44,7 +44,8 @@ std::vector<Row> queued_rows(const fs::path& work_file, Console& console) {
       if (listed.insert(key).second) rows.push_back({work, {.spec = work}});
     }
   }
-  std::ranges::stable_partition(rows, &Assignment::is_urgent, &Row::assignment);
+  std::stable_partition(rows.begin(), rows.end(),
+                        [](const Row& row) { return row.assignment.is_urgent(); });
   return rows;
 }
 

@@ -16,7 +16,7 @@ std::vector<mpz_class> challenges(const Proof& proof) {
   std::vector<mpz_class> powers;
   std::string digest = sha3_256(proof.last.to_bytes());
   for (const Residue& middle : proof.middles) {
-    digest = sha3_256(digest + middle.to_bytes());
+    digest = sha3_256(digest.append(middle.to_bytes()));
     mpz_class& power = powers.emplace_back();
     mpz_import(power.get_mpz_t(), 8, -1, 1, 0, 0, digest.data());
     mpz_fdiv_r_2exp(power.get_mpz_t(), power.get_mpz_t(), proof.hash_bits);

@@ -37,7 +37,8 @@ WorkQueue::Offer WorkQueue::take(const std::set<Exponent>& avoided) {
   const Locks locks(*this);
   Offer offer;
   auto lines = parse(read_with_additions()).lines;
-  std::ranges::stable_partition(lines, &Assignment::is_urgent, &WorkLine::assignment);
+  std::stable_partition(lines.begin(), lines.end(),
+                        [](const WorkLine& line) { return line.assignment.is_urgent(); });
   for (WorkLine& line : lines) {
     if (avoided.contains(line.assignment.exponent)) continue;
     if (auto claim = Claim::try_take(claim_folders_, line.assignment.exponent)) {

@@ -26,7 +26,7 @@ struct PrpHost : QuietHost, PointKeeper {
     return run_prp(std::move(state), settings, *this, *this);
   }
 
-  TestState state_at(Exponent p, std::uint32_t iteration) {
+  static TestState state_at(Exponent p, std::uint32_t iteration) {
     PrpHost other;
     other.settings.stop_iteration = iteration;
     return *other.run(TestState::prp_start(p, 99)).state;
