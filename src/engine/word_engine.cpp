@@ -22,11 +22,10 @@ void WordEngine::load(Reg x, const Residue& value) {
 }
 
 Residue WordEngine::store(Reg x) {
-  std::vector<Word> host(layout_.length() + 1);
-  words(x).read(host);
-  const auto expected = static_cast<std::uint32_t>(host.back());
-  host.pop_back();
-  if (checksum(host) != expected) copy_differed_ = true;
+  staging_.resize(layout_.length() + 1);
+  words(x).read(staging_);
+  const auto host = std::span(staging_).first(layout_.length());
+  if (checksum(host) != static_cast<std::uint32_t>(staging_.back())) copy_differed_ = true;
   return layout_.to_residue(host);
 }
 

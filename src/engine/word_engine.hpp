@@ -44,6 +44,7 @@ class WordEngine : public Engine {
   cuda::Stream stream_ = cuda::make_stream();
   cuda::Buffer<kernels::Audit> audit_{stream(), 1};
   ConstantTables tables_{stream()};
+  std::vector<Word> staging_;  // kept, because fresh pages take a third of a store's time
   bool copy_differed_ = false;
   std::vector<cuda::Buffer<Word>> regs_;
 };
