@@ -36,6 +36,8 @@ TestState restored(const PrpllPrpSave& save, const Workbench& bench) {
   return state;
 }
 
+std::string md5_of(const fs::path& file) { return hex_text(md5(read_file(file, SIZE_MAX))); }
+
 class PrpTask final : public Task {
  public:
   PrpTask(const Assignment& work, const Settings& settings, Console& console)
@@ -139,12 +141,14 @@ class PrpTask final : public Task {
     const auto earlier = iteration != 0 ? ProofPlan::read(plan_file_) : std::nullopt;
     const fs::path folder = folder_after(earlier);
     std::error_code error;
-    if (wishes_.power != 0U) create_directories(folder, error);
-    if (error && iteration == 0) {
-      throw InputError(
-          fmt::format("cannot make the proof folder {}: {}", folder.string(), error.message()));
+    if (wishes_.power.value_or(earlier ? earlier->power : 1) != 0)
+      create_directories(folder, error);
+    if (error) {
+      throw InputError(fmt::format(
+          "cannot make the proof folder {}: {}. Put that right, or give --proof-power 0",
+          folder.string(), error.message()));
     }
-    const auto room = error ? 0 : space(folder, error).available;
+    const auto room = space(folder, error).available;
     auto choice = choose_proof_power(exponent_, iteration, wishes_,
                                      earlier ? std::optional(earlier->power) : std::nullopt, room);
     try {
@@ -153,6 +157,9 @@ class PrpTask final : public Task {
       console_.warn(cause.what());
     }
     const PointStore store = store_in(folder);
+    for (ProofPower level = earlier.value_or(ProofPlan{}).power; level > choice.power; --level) {
+      store.remove_level(level);
+    }
     if (const auto at_hand = store.power_at_hand(choice.power, iteration); at_hand < choice.power) {
       choice = {at_hand, "interim residues that are missing"};
     }
@@ -176,15 +183,22 @@ class PrpTask final : public Task {
                       {"folder", store.folder().string()}}});
   }
 
+  // Another cofactor's proof may be waiting for its upload under the usual name.
+  [[nodiscard]] fs::path published_name(ProofPower power, const std::string& digest) const {
+    const auto stem = fs::path("proof") / fmt::format("{}-{}", exponent_, power);
+    auto file = with_suffix(stem, ".proof");
+    if (std::error_code absent; !exists(file, absent) || md5_of(file) == digest) return file;
+    return with_suffix(stem, "-" + digest + ".proof");
+  }
+
   // By a rename, which is what AutoPrimeNet watches for.
   void publish() {
     try {
       if (std::error_code absent; !exists(staged_, absent)) return;
-      const auto digest = hex_text(md5(read_file(staged_, SIZE_MAX)));
+      const auto digest = md5_of(staged_);
       for (const auto& result : recorded_results(results_file_, exponent_, TestKind::prp)) {
         if (!result.proof || result.proof->md5 != digest) continue;
-        const auto file =
-            fs::path("proof") / fmt::format("{}-{}.proof", exponent_, result.proof->power);
+        const auto file = published_name(result.proof->power, digest);
         std::error_code reported_by_the_rename;
         create_directory(file.parent_path(), reported_by_the_rename);
         platform::rename_synced(staged_, file);

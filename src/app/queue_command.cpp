@@ -74,7 +74,10 @@ class QueueRun {
       return;
     }
     // Then a crash has left the files of another assignment of this exponent.
-    if (earlier && earlier->aid != assignment.aid) test.remove_files();
+    if (earlier && (earlier->aid != assignment.aid ||
+                    earlier->factors != factors_suffix(assignment.factors))) {
+      test.remove_files();
+    }
 
     if (!test.run()) return;
     test.record_result(assignment.aid,

@@ -17,10 +17,17 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<RecordedResult> result_of(const fs::path& locked_file, const Result& result) {
+  std::optional<RecordedResult> of_same_run;
   for (const auto& line : recorded_results(locked_file, result.spec.exponent, result.spec.kind)) {
     if (line.is_of(result)) return line;
+    if (line.is_of_same_run(result)) of_same_run = line;
   }
-  return std::nullopt;
+  return of_same_run;
+}
+
+bool is_in(const fs::path& locked_file, const Result& result) {
+  const auto found = result_of(locked_file, result);
+  return found && found->is_of(result);
 }
 
 }  // namespace
@@ -43,7 +50,7 @@ void ResultRecorder::append(const std::string& aid) {
   if (recorded_) return;
   const FileLock lock(file_, warn_on(console_));
   // An append that seems to fail may have worked.
-  if (std::exchange(may_be_there_, true) && result_of(file_, result_)) {
+  if (std::exchange(may_be_there_, true) && is_in(file_, result_)) {
     console_.notice(fmt::format("This result is in {} already.", file_.string()));
   } else {
     append_result(file_, line(aid));

@@ -12,7 +12,8 @@
 
 namespace lehmer {
 
-// This result, if some run has recorded it. Throws FileError or Interrupted.
+// This result, or else that of the same run for other factors, if it has been recorded. Throws
+// FileError or Interrupted.
 std::optional<RecordedResult> find_result(const std::filesystem::path& results_file,
                                           const Result& result, Console& console);
 

@@ -35,7 +35,7 @@ class Task {
 
   virtual TestOutcome run(TestState state, const TestSettings& settings, TestHost& host) = 0;
 
-  // On the writer's thread: waits for whatever a resumed test would need besides the checkpoint.
+  // On a writer's thread: waits for whatever a resumed test would need besides the checkpoint.
   virtual void before_checkpoint() {}
 
   // The proof of the finished state, if there is to be one. Throws Interrupted.

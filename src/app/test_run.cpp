@@ -39,8 +39,12 @@ TestRun::TestRun(TestPlan plan, const LiveSettings& settings, Console& console)
       task_(make_task(plan_.work, settings_, console)),
       checkpoints_(".", exponent_, plan_.work.kind),
       writer_([this](const TestState& state) { write_files(state); }, warn_),
-      verified_writer_([this](const TestState& state) { checkpoints_.save_verified(state); },
-                       warn_) {
+      verified_writer_(
+          [this](const TestState& state) {
+            task_->before_checkpoint();
+            checkpoints_.save_verified(state);
+          },
+          warn_) {
   if (auto own = checkpoints_.load(warn_)) {
     state_ = std::make_shared<const TestState>(std::move(*own));
   }

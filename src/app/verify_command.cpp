@@ -30,8 +30,15 @@ Result proven_result(const VerifyCommand& command, const EngineRequest& request,
         "its residues do not lead from 3 to its last one, so it has been altered, "
         "or its test went wrong");
   }
-  Result result = judge({.residue = proof.last, .iteration = exponent, .kind = TestKind::prp},
-                        proof.factors, bench.stop_requested);
+  const auto result_for = [&](const Residue& last) {
+    return judge({.residue = last, .iteration = exponent, .kind = TestKind::prp}, proof.factors,
+                 bench.stop_requested);
+  };
+  Result result = result_for(proof.last);
+  // p is odd, so the verifier's first step squares the last residue, and its sign is lost.
+  if (!result.is_prime && result_for({exponent, -proof.last.value()}).is_prime) {
+    throw InvalidProof("its last residue is that of a probable prime with the sign changed");
+  }
   result.proof = {proof.power(), ""};
   return result;
 }

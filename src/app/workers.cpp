@@ -26,9 +26,9 @@ class Crew {
     std::vector<std::future<void>> running;  // waited for on the way out
     try {
       worker.open();
-      std::optional<Exponent> just_failed;
+      std::optional<TestSpec> just_failed;
       while (auto job = next_job(just_failed)) {
-        const Exponent exponent = job->assignment.exponent;
+        const TestSpec test = job->assignment;
         std::erase_if(running, [](const std::future<void>& one) {
           return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
         });
@@ -42,8 +42,8 @@ class Crew {
         } catch (const DeviceLost&) {
           throw;
         } catch (const DeviceError& cause) {
-          if (std::exchange(just_failed, exponent)) throw;
-          fail(fmt::format("{} gives up M{}: {}", worker.name, exponent, cause.what()), cause);
+          if (std::exchange(just_failed, test)) throw;
+          fail(fmt::format("{} gives up M{}: {}", worker.name, test.exponent, cause.what()), cause);
         }
       }
     } catch (const Interrupted& cause) {
@@ -81,7 +81,7 @@ class Crew {
   };
 
   // An idle worker stays while another is busy: that one may fail, or more lines may come.
-  std::optional<Job> next_job(std::optional<Exponent> just_failed) {
+  std::optional<Job> next_job(std::optional<TestSpec> just_failed) {
     using std::chrono::milliseconds;
     std::unique_lock lock(mutex_);
     while (!platform::stop_requested()) {
@@ -105,7 +105,7 @@ class Crew {
   }
 
   // While the process has reason to stay, a work file that cannot be read may yet be put right.
-  WorkQueue::Offer take(const std::set<Exponent>& avoided) {
+  WorkQueue::Offer take(const std::set<TestSpec>& avoided) {
     try {
       auto offer = queue_.take(avoided);
       queue_fault_.clear();
@@ -128,7 +128,7 @@ class Crew {
       const auto skip = [&](const std::exception& cause) {
         fail(fmt::format("skipping M{}: {}", job->assignment.exponent, cause.what()), cause);
         const std::scoped_lock lock(mutex_);
-        skipped_.insert(job->assignment.exponent);
+        skipped_.insert(job->assignment);
       };
       try {
         worker.run(*job, [&] {
@@ -168,7 +168,7 @@ class Crew {
   std::mutex mutex_;
   std::condition_variable job_ended_;
   std::size_t busy_ = 0;
-  std::set<Exponent> skipped_;
+  std::set<TestSpec> skipped_;
   std::size_t taken_elsewhere_ = 0;
   bool announced_wait_ = false;
   std::string queue_fault_;

@@ -56,6 +56,10 @@ struct DeviceError : Error {
   using Error::Error;
 };
 
+struct OutOfDeviceMemory : DeviceError {
+  using DeviceError::DeviceError;
+};
+
 // A GPU has hung, or failed in the middle of a test, and only a new process can use it again.
 struct DeviceLost : DeviceError {
   using DeviceError::DeviceError;

@@ -96,6 +96,8 @@ void calculate(const Workbench& bench, const std::function<void(Calculator&)>& j
           fmt::format("{}; trying again{}", fault.what(), longer ? " with a longer FFT" : ""));
     } catch (const DeviceLost&) {
       throw;
+    } catch (const OutOfDeviceMemory&) {
+      throw;
     } catch (const DeviceError& cause) {
       if (first && !engine) throw;
       if (!engine || remedy_now() == Remedy::give_up) throw gpu_lost(cause);

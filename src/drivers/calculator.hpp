@@ -54,7 +54,7 @@ struct Workbench {
 
 // Runs `job`, and after a fault again on a new engine, as a test does. `progress` is any count that
 // grows as the job gets further, and keeps what a failed try achieved. If nothing helps, throws
-// ArithmeticError or DeviceLost.
+// ArithmeticError or DeviceLost. OutOfDeviceMemory is passed on.
 void calculate(
     const Workbench& bench, const std::function<void(Calculator&)>& job,
     const std::function<std::uint32_t()>& progress = [] { return 0; });

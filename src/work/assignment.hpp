@@ -15,7 +15,7 @@ struct Assignment : TestSpec {
   [[nodiscard]] bool is_urgent() const { return kind == TestKind::cert; }
 
   [[nodiscard]] bool same_work_as(const Assignment& other) const {
-    return TestSpec::operator==(other) && product_of(factors) == product_of(other.factors);
+    return TestSpec{*this} == TestSpec{other} && product_of(factors) == product_of(other.factors);
   }
 
   // Lines that agree in this are copies of one assignment.

@@ -68,9 +68,8 @@ void PeerFiles::write_cudalucas(const TestState& state, std::uint32_t fft_length
 
 void PeerFiles::remove_all() const {
   std::error_code ignored;
-  auto files = ll_files();
-  files.insert(files.end(), {named("t"), named("c"), with_suffix(named("c"), ".new")});
-  for (const fs::path& file : files) {
+  remove_prpll_saves(ll_files());
+  for (const fs::path& file : {named("t"), named("c"), with_suffix(named("c"), ".new")}) {
     if (is_regular_file(file, ignored)) fs::remove(file, ignored);
   }
   if (is_directory(named("ll-"), ignored)) fs::remove(named("ll-"), ignored);  // if it is empty

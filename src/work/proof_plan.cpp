@@ -61,11 +61,15 @@ PowerChoice choose_proof_power(Exponent exponent, std::uint32_t iteration,
   lower_until([&](ProofPower power) { return power <= granted || bytes(power) <= budget; },
               fmt::format("the budget of {} (--proof-disk)", size_text(budget)));
 
-  // A quarter stays free, for checkpoints and for whatever else uses the disk.
+  // A quarter stays free, for checkpoints and for whatever else uses the disk. A test that has
+  // begun keeps its power until a write really fails.
   const double share_left = 1 - 1.0 * iteration / exponent;
   const auto room = static_cast<double>(free_bytes);
-  lower_until([&](ProofPower power) { return share_left * bytes(power) <= 0.75 * room; },
-              fmt::format("the free space of {}", size_text(room)));
+  lower_until(
+      [&](ProofPower power) {
+        return power <= earlier.value_or(0) || share_left * bytes(power) <= 0.75 * room;
+      },
+      fmt::format("the free space of {}", size_text(room)));
   return choice;
 }
 

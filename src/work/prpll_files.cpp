@@ -45,6 +45,18 @@ std::vector<fs::path> numbered_files(const std::vector<fs::path>& folders, Expon
   return files;
 }
 
+void remove_prpll_saves(const std::vector<fs::path>& files) {
+  constexpr std::string_view start = "OWL ";
+  for (const fs::path& file : files) {
+    try {
+      std::error_code ignored;
+      if (start.starts_with(read_file(file, start.size()))) fs::remove(file, ignored);
+    } catch (const FileError&) {
+      continue;
+    }
+  }
+}
+
 PrpllPrpFiles::PrpllPrpFiles(const fs::path& folder, Exponent exponent)
     : parent_(folder),
       folder_((folder / std::to_string(exponent)).lexically_normal()),
@@ -68,11 +80,10 @@ fs::path PrpllPrpFiles::point_file(std::uint32_t iteration) const {
 }
 
 void PrpllPrpFiles::remove_all() const {
-  std::error_code ignored;
   remove_files_in(folder_ / "proof", [](const fs::path& file) {
     return parse_number<std::uint32_t>(file.filename().string()).has_value();
   });
-  for (const fs::path& file : saves()) fs::remove(file, ignored);
+  remove_prpll_saves(saves());
   remove_files_in(folder_, [](const fs::path&) { return false; });
 }
 

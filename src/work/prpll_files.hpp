@@ -16,6 +16,9 @@ namespace lehmer {
 std::vector<std::filesystem::path> numbered_files(const std::vector<std::filesystem::path>& folders,
                                                   Exponent exponent, std::string_view extension);
 
+// Leaves any that only has a save file's name.
+void remove_prpll_saves(const std::vector<std::filesystem::path>& files);
+
 // The folder <p>/, with the saves and the proof points of a PRP test.
 class PrpllPrpFiles {
  public:

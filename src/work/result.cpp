@@ -65,8 +65,7 @@ Json findings(const Result& result) {
 }
 
 std::string mark_of(const Json& json) {
-  return json.value("res64", "") + json.value("sha3-hash", "") +
-         json.value("known-factors", Json::array()).dump();
+  return json.value("res64", "") + json.value("sha3-hash", "");
 }
 
 }  // namespace
@@ -133,6 +132,10 @@ std::string result_json(const Result& result, std::uint32_t fft_length, std::tim
 }
 
 bool RecordedResult::is_of(const Result& result) const {
+  return is_of_same_run(result) && factors == factors_suffix(result.factors);
+}
+
+bool RecordedResult::is_of_same_run(const Result& result) const {
   return shift == result.shift && mark == mark_of(findings(result));
 }
 
@@ -149,8 +152,11 @@ std::vector<RecordedResult> recorded_results(const std::filesystem::path& result
           json.at("program").at("name") != program_name) {
         continue;
       }
-      RecordedResult result{json.value("aid", ""), mark_of(json),
+      RecordedResult result{json.value("aid", ""), mark_of(json), "",
                             json.at("shift-count").get<std::uint32_t>(), std::nullopt};
+      for (const auto& factor : json.value("known-factors", Json::array())) {
+        result.factors += "/" + factor.get<std::string>();
+      }
       if (const auto proof = json.find("proof"); proof != json.end()) {
         result.proof = {proof->at("power").get<ProofPower>(), proof->at("md5").get<std::string>()};
       }

@@ -47,10 +47,13 @@ std::string result_json(const Result& result, std::uint32_t fft_length, std::tim
 
 // What tells one run's result from another's.
 struct RecordedResult {
+  // From the same squarings, whatever the factors.
+  [[nodiscard]] bool is_of_same_run(const Result& result) const;
   [[nodiscard]] bool is_of(const Result& result) const;
 
   std::string aid;
-  std::string mark;  // the res64 or the hash, and any factors
+  std::string mark;     // the res64 or the hash
+  std::string factors;  // as factors_suffix gives them
   std::uint32_t shift;
   std::optional<ProofSummary> proof;
 };

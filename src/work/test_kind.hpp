@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -28,7 +29,7 @@ struct TestSpec {
     return kind == TestKind::ll ? exponent - 2 : exponent;
   }
 
-  bool operator==(const TestSpec&) const = default;
+  auto operator<=>(const TestSpec&) const = default;  // NOLINT(modernize-use-nullptr)
 
   Exponent exponent = 0;
   TestKind kind = TestKind::ll;

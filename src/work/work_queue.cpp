@@ -33,14 +33,14 @@ WorkQueue::Locks::Locks(WorkQueue& queue)
 
 // Claims are taken under the file's lock, and a job's lines go before its claim does. So whoever
 // sees a line and gets its claim has an assignment that is not finished.
-WorkQueue::Offer WorkQueue::take(const std::set<Exponent>& avoided) {
+WorkQueue::Offer WorkQueue::take(const std::set<TestSpec>& avoided) {
   const Locks locks(*this);
   Offer offer;
   auto lines = parse(read_with_additions()).lines;
   std::stable_partition(lines.begin(), lines.end(),
                         [](const WorkLine& line) { return line.assignment.is_urgent(); });
   for (WorkLine& line : lines) {
-    if (avoided.contains(line.assignment.exponent)) continue;
+    if (avoided.contains(line.assignment)) continue;
     if (auto claim = Claim::try_take(claim_folders_, line.assignment.exponent)) {
       offer.job = {std::move(line.assignment), std::move(*claim)};
       break;

@@ -34,9 +34,9 @@ class WorkQueue {
   // `folder` is where the tests keep their checkpoints.
   WorkQueue(std::filesystem::path work_file, const std::filesystem::path& folder, Warn warn);
 
-  // The first assignment that nobody is testing, other than those of the exponents in `avoided`.
+  // The first assignment that nobody is testing, other than those in `avoided`.
   // The urgent ones come first.
-  Offer take(const std::set<Exponent>& avoided);
+  Offer take(const std::set<TestSpec>& avoided);
 
   // Calls `record`, which must put the result on the disk, and then removes the job's lines.
   // `record` gets the AID that the line has by now, since AutoPrimeNet may have registered it.

@@ -20,9 +20,9 @@ def cert_hash(p, start, squarings):
     return hashlib.sha3_256(as_bytes(p, x(p, squarings, start))).digest()[::-1].hex().upper()
 
 
-def proof(p, power, factors=""):
+def proof(p, power, factors="", sign=1):
     """Each middle is the half-way point of the claim that the ones before it leave."""
-    modulus, a, span, residues = 2**p - 1, 3, p, [x(p, p)]
+    modulus, a, span, residues = 2**p - 1, 3, p, [sign * x(p, p) % (2**p - 1)]
     digest = hashlib.sha3_256(as_bytes(p, residues[0])).digest()
     for _ in range(power):
         span = (span + 1) // 2

@@ -42,6 +42,15 @@ class Kills(CliTest):
     def test_so_does_every_proof_and_cert(self):
         self.campaign(self.fill_with_prp, self.check_prp)
 
+    def test_no_checkpoint_gets_ahead_of_the_points_before_it(self):
+        for step in list(range(8, 20)) * 2:
+            self.setUp()
+            self.environment = {"FAULT_KILL_AT": str(step)}
+            self.run_program("--prp", 2207, "--proof-power", 3, code=-signal.SIGKILL)
+            self.environment = {}
+            self.assertEqual(self.events("--prp", 2207, "--iters", 2000, "--proof-power", 3,
+                                         kind="proof-plan")[0]["power"], 3)
+
     def campaign(self, fill, check):
         self.random = random.Random(int(os.environ.get("SEED", 1)))
         self.kills = collections.Counter()

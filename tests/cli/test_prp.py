@@ -121,6 +121,35 @@ class Proofs(Prp):
         _, err = self.run_program("--prp", P, "--proof-dir", "a file/b", code=1)
         self.assertIn("cannot make the proof folder", err)
 
+    def test_a_folder_that_is_away_for_a_while_costs_nothing(self):
+        (self.folder / "disk").mkdir()
+        (self.folder / "link").symlink_to("disk")
+        self.run_program("--prp", P, "--iters", 1500, "--proof-dir", "link")
+        (self.folder / "disk").rename(self.folder / "away")
+        self.assertIn("--proof-power 0", self.run_program("--prp", P, code=1)[1])
+        (self.folder / "away").rename(self.folder / "disk")
+        self.run_program("--prp", P)
+        self.assert_proven(2)
+
+    def test_a_lower_power_frees_the_disk(self):
+        self.run_program("--prp", P, "--iters", 2000, "--proof-power", 5)
+        self.run_program("--prp", P, "--iters", 2001, "--proof-power", 2)
+        self.assertEqual(sorted(int(f.name) for f in (self.folder / f"M{P}.points").iterdir()),
+                         reference.points(P, 2))
+
+    def test_each_cofactor_of_one_exponent_gets_its_own_proof(self):
+        self.write("worktodo.txt", "PRP=1,2,1063,-1\n")
+        (self.folder / "results.txt").mkdir()
+        self.run_until_stuck()
+        finished = self.read("M1063.prp.ckpt")
+        (self.folder / "results.txt").rmdir()
+        self.run_program()
+        self.write("M1063.prp.ckpt", finished)  # as a crash at the very end leaves it
+        self.write("worktodo.txt", 'PRP=1,2,1063,-1,"1485761479"\n')
+        self.run_program()
+        self.assertEqual({f.read_bytes() for f in (self.folder / "proof").glob("1063-1*.proof")},
+                         {reference.proof(1063, 1), reference.proof(1063, 1, "/1485761479")})
+
     def test_the_proof_is_published_only_after_its_result(self):
         (self.folder / "results.txt").mkdir()
         self.run_until_stuck("--prp", P)
@@ -162,6 +191,7 @@ class Verify(Prp):
                 (good.replace(b"\n", b"\r\n"), "CRLF"),
                 (good[:-276] + bytes(276), "is 0"),
                 (good[:-1] + bytes([good[-1] | 128]), "out of range"),
+                (reference.proof(2203, 3, sign=-1), "sign changed"),
                 (good.replace(b"VERSION=2", b"VERSION=1"), "version"),
                 (good.replace(b"POWER=3", b"POWER=99999999999"), "power"),
                 (good.replace(b"POWER=3", b"POWER=7x2"), "chained"),
@@ -178,7 +208,7 @@ class Certs(Prp):
 
     def test_a_missing_or_short_start_value_skips_that_line_alone(self):
         for cause in "cannot read M2207.cert", "not 276 bytes long":
-            self.write("worktodo.txt", "Test=127\n" + self.LINE)
+            self.write("worktodo.txt", f"Test={P}\n" + self.LINE)
             self.assertIn(cause, self.run_program(code=1)[1])
             self.assertEqual(self.read("worktodo.txt").decode(), self.LINE)
             self.write(f"M{P}.cert", "short")
@@ -205,12 +235,13 @@ class Prpll(Prp):
     def test_a_test_goes_on_from_its_save_and_its_points(self):
         self.leave_folder(1200)
         self.write(f"{P}/{P}-unverified.prp", reference.prpll_save(P, 1400, error=1))
+        self.write(f"{P}-5.prp", "my notes")
         out, err = self.run_program("--prp", P)
         self.assertIn("unverified.prp: it fails the Gerbicz check", err)
         self.assertIn("Resuming M2207 at iteration 1200", out)
         self.assert_proven(2)
         self.assertEqual(self.results()[0]["errors"], {"gerbicz": 1})
-        self.assertEqual(self.files(), AT_REST)
+        self.assertEqual(self.files(), [f"{P}-5.prp"] + AT_REST)
 
     def test_with_no_sound_save_nothing_is_lost(self):
         self.leave_folder(1200)

@@ -218,7 +218,7 @@ class Queue(CliTest):
         saved = self.next_event(process, "stop")["iteration"]
         process.wait()
         self.assertRegex(self.run_program("--status")[0],
-                         rf"(?s){SLOW}  paused +{saved} .*If started now, all done in .*, at 2")
+                         rf"(?s){SLOW}  LL    paused +{saved} .*If started now, all done in .*, at 2")
 
     def test_a_long_queue(self):
         self.write("worktodo.txt", "".join(f"Test={i:032X},136279841,77,1\n" for i in range(100_000)))

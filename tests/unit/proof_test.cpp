@@ -84,7 +84,8 @@ TEST(ProofPower, FitsTheBudgetAndTheDisk) {
   EXPECT_EQ(power({}, 0), "0 ");
   EXPECT_EQ(power({{}, 5, {}}, 12), "8 the budget of 5 GB (--proof-disk)");
   EXPECT_EQ(power({}, {}, 20), "9 the free space of 20 GB");
-  EXPECT_EQ(power({}, 10, 3, 130'000'000), "10 ");
+  EXPECT_EQ(power({}, {}, 3, 130'000'000), "10 ");
+  EXPECT_EQ(power({}, 10, 0, 1000), "10 ");
 }
 
 TEST(ProofFiles, Version1StillOpens) {
@@ -140,6 +141,18 @@ TEST_F(Proofs, AMissingOrDamagedPointLowersThePower) {
   store.remove_points();
   EXPECT_FALSE(build(5));
   EXPECT_TRUE(is_empty(folder.path()));
+}
+
+TEST_F(Proofs, ACardWithLittleMemoryLowersThePower) {
+  int levels = 4;
+  bench.make_engine = [&](auto) {
+    if (levels-- == 0) throw OutOfDeviceMemory("out of memory");
+    return make_gmp_engine(p);
+  };
+  EXPECT_EQ(build(5).value().power, 4U);
+  store.remove_work();
+  levels = 1;
+  EXPECT_THROW(build(5), OutOfDeviceMemory);
 }
 
 TEST_F(Proofs, AWrongPointIsNeverPublished) {
