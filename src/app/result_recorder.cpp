@@ -16,26 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<RecordedResult> result_of(const fs::path& locked_file, const Result& result) {
-  std::optional<RecordedResult> of_same_run;
-  for (const auto& line : recorded_results(locked_file, result.spec.exponent, result.spec.kind)) {
-    if (line.is_of(result)) return line;
-    if (line.is_of_same_run(result)) of_same_run = line;
-  }
-  return of_same_run;
-}
-
-bool is_in(const fs::path& locked_file, const Result& result) {
-  const auto found = result_of(locked_file, result);
-  return found && found->is_of(result);
-}
-
 }  // namespace
 
 std::optional<RecordedResult> find_result(const fs::path& results_file, const Result& result,
                                           Console& console) {
   const FileLock lock(results_file, warn_on(console));
-  return result_of(results_file, result);
+  std::optional<RecordedResult> of_same_run;
+  for (const auto& line : recorded_results(results_file, result.spec.exponent, result.spec.kind)) {
+    if (line.is_of(result)) return line;
+    if (line.is_of_same_run(result)) of_same_run = line;
+  }
+  return of_same_run;
 }
 
 ResultRecorder::ResultRecorder(fs::path results_file, Result result, std::uint32_t fft_length,
@@ -50,7 +41,7 @@ void ResultRecorder::append(const std::string& aid) {
   if (recorded_) return;
   const FileLock lock(file_, warn_on(console_));
   // An append that seems to fail may have worked.
-  if (std::exchange(may_be_there_, true) && is_in(file_, result_)) {
+  if (std::exchange(may_be_there_, true) && is_recorded(file_, result_)) {
     console_.notice(fmt::format("This result is in {} already.", file_.string()));
   } else {
     append_result(file_, line(aid));

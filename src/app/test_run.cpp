@@ -117,12 +117,9 @@ bool TestRun::conclude() {
   try {
     result_ = judge(*state_, plan_.work.factors, platform::stop_requested);
     display_.finished(*result_);
-    const auto recorded = [this] {
-      return std::ranges::any_of(
-          recorded_results(settings_.results_file, exponent_, plan_.work.kind),
-          [this](const RecordedResult& line) { return line.is_of(*result_); });
-    };
-    if (!resumed_ || !recorded()) result_->proof = task_->prove(*state_, workbench());
+    if (!resumed_ || !is_recorded(settings_.results_file, *result_)) {
+      result_->proof = task_->prove(*state_, workbench());
+    }
     return true;
   } catch (const Interrupted&) {
     console_.notice("The result is not recorded yet. The next run finishes it, and any proof.");

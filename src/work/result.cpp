@@ -168,6 +168,11 @@ std::vector<RecordedResult> recorded_results(const std::filesystem::path& result
   return found;
 }
 
+bool is_recorded(const std::filesystem::path& results_file, const Result& result) {
+  return std::ranges::any_of(recorded_results(results_file, result.spec.exponent, result.spec.kind),
+                             [&](const RecordedResult& line) { return line.is_of(result); });
+}
+
 void append_result(const std::filesystem::path& results_file, const std::string& line) {
   append_synced(results_file, (last_line_is_open(results_file) ? "\n" : "") + line + "\n");
 }

@@ -62,6 +62,8 @@ struct RecordedResult {
 std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
                                              Exponent exponent, TestKind kind);
 
+bool is_recorded(const std::filesystem::path& results_file, const Result& result);
+
 // Appends in place, since AutoPrimeNet watches the file, and syncs. Throws FileError.
 void append_result(const std::filesystem::path& results_file, const std::string& line);
 
