@@ -60,6 +60,7 @@ add_library(lehmer_base STATIC
   src/base/user_text.cpp
   src/engine/engine_kind.cpp
   src/engine/fused/plan.cpp
+  src/engine/ntt/plan.cpp
   src/math/exponent.cpp
   src/math/length_limits.cpp
   src/math/residue.cpp
@@ -147,13 +148,18 @@ set(gpu_sources
   kernels/fused/columns.cu
   kernels/fused/rows.cu
   kernels/memory/sweep.cu
+  kernels/ntt/columns.cu
+  kernels/ntt/rows.cu
   src/cuda/check.cpp
   src/cuda/fft_plan.cpp
+  src/cuda/kernel.cpp
   src/cuda/replay.cpp
   src/engine/cufft/cufft_engine.cpp
   src/engine/fused/fused_engine.cpp
   src/engine/fused/fused_tables.cpp
   src/engine/gpu.cpp
+  src/engine/ntt/ntt_engine.cpp
+  src/engine/ntt/ntt_tables.cpp
   src/engine/tables.cpp
   src/engine/test_memory.cpp
   src/engine/word_engine.cpp)

@@ -103,7 +103,9 @@ void print_fused_table(const Gpu& gpu, std::uint32_t first, std::uint32_t last) 
 
 void print_table(const std::vector<std::string>& arguments) {
   const auto kind = arguments.size() == 3 ? engine_named(arguments[0]) : std::nullopt;
-  if (!kind || kind == EngineKind::gmp) throw UsageError("usage: measure_limits ENGINE FROM TO");
+  if (kind != EngineKind::fused && kind != EngineKind::cufft) {
+    throw UsageError("usage: measure_limits fused|cufft FROM TO");
+  }
   const Gpu gpu = list_gpus().front();
   fmt::print("# The {} engine on {}; {}.\n", arguments[0], gpu.name, cuda_versions());
   const auto print = kind == EngineKind::fused ? print_fused_table : print_cufft_table;

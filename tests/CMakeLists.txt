@@ -20,7 +20,7 @@ add_library(lehmer_emulated_gpu STATIC
   emulator/tensor_map.cpp)
 set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
 # The fortified _longjmp refuses to change stacks.
-set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS -U_FORTIFY_SOURCE)
+set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE")
 target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include)
 target_compile_options(lehmer_emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
@@ -87,7 +87,7 @@ target_link_options(trials INTERFACE
 
 # One suite for every engine. It is linked twice: with the emulated GPU, and with the real one.
 add_library(engine_suite OBJECT engine/engine_test.cpp engine/floating_point_test.cpp
-  engine/fused_test.cpp)
+  engine/fused_test.cpp engine/ntt_test.cpp)
 target_link_libraries(engine_suite PUBLIC test_support GTest::gtest_main ${GMPXX_LIBRARY})
 add_library(damage_suite OBJECT engine/damage_test.cpp)
 target_link_libraries(damage_suite PUBLIC trials GTest::gtest)
@@ -97,6 +97,7 @@ add_executable(cpu_tests
   faults/device_memory.cpp
   faults/emulated_saboteur.cpp
   kernels/arithmetic_test.cpp
+  kernels/ntt_arithmetic_test.cpp
   unit/memory_test_test.cpp)
 target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(cpu_tests PRIVATE engine_suite damage_suite lehmer_emulated_gpu)

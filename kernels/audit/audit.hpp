@@ -1,4 +1,4 @@
-// The small kernels around a floating-point engine's operations, which keep its Audit.
+// The small kernels around a GPU engine's operations, which keep its Audit.
 #pragma once
 
 #include <cuda_runtime.h>

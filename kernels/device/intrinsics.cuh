@@ -1,7 +1,9 @@
 // The few instructions that C++ has no spelling for, each with its meaning for the host.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "device/complex.cuh"
 
@@ -63,6 +65,15 @@ LEHMER_HOST_DEVICE std::int32_t sign_extend(std::uint32_t bits, std::uint32_t wi
 #endif
 }
 
+// Ones below the highest bit of x, which is not 0.
+LEHMER_HOST_DEVICE std::uint32_t mask_below_top(std::uint32_t x) {
+#ifdef __CUDA_ARCH__
+  return 0x7FFF'FFFFU >> __clz(static_cast<int>(x));
+#else
+  return std::bit_floor(x) - 1;
+#endif
+}
+
 // sum += addend; returns `base` plus the carry out of that.
 LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint32_t addend,
                                                    std::uint32_t base) {
@@ -73,6 +84,29 @@ LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint
   sum += addend;
   return base + (sum < addend ? 1 : 0);
 #endif
+}
+
+// a b + c in two's complement, as one instruction. From C++ the compiler makes up to five.
+template <class Integer>
+constexpr LEHMER_HOST_DEVICE std::uint64_t wide_mul_add(Integer a, Integer b, std::uint64_t c) {
+  static_assert(sizeof(Integer) == 4);
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) {
+    if constexpr (std::is_signed_v<Integer>) {
+      asm("{ .reg .b32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.s32 low, %1, %2, low;\n"
+          "madc.hi.s32 high, %1, %2, high; mov.b64 %0, {low, high}; }"
+          : "+l"(c)
+          : "r"(a), "r"(b));
+    } else {
+      asm("{ .reg .b32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.u32 low, %1, %2, low;\n"
+          "madc.hi.u32 high, %1, %2, high; mov.b64 %0, {low, high}; }"
+          : "+l"(c)
+          : "r"(a), "r"(b));
+    }
+    return c;
+  }
+#endif
+  return c + static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b);
 }
 
 // x 2^Twos if a > b, and otherwise x, which must be far from the ends of the range.

@@ -1,13 +1,12 @@
 // An exact check of a weighted convolution, modulo the prime m = 2^31 - 1.
 //
-// 2 has order 31 there, so it has an N-th root r = 2^(1 / N mod 31). With the weight r^phase in
-// place of 2^(phase / N), the sum of the convolution's words is the product of its operands' sums,
-// just as at frequency 0 of the real transform.
+// With the weights of root_of_two.cuh, the sum of the convolution's words is the product of its
+// operands' sums, just as at frequency 0 of the real transform.
 #pragma once
 
 #include <cstdint>
 
-#include "device/words.cuh"
+#include "device/root_of_two.cuh"
 
 namespace lehmer::kernels {
 
@@ -38,30 +37,15 @@ struct ProductCheck {
   CheckSum balance;  // the results' sums, less what they should be
 };
 
-// The weights, as powers of 2.
-struct CheckWeights {
-  static constexpr std::uint32_t order = 31;
+struct CheckWeights : RootOfTwo<31> {
+  using RootOfTwo::RootOfTwo;
 
-  // For a length that 31 does not divide.
-  explicit CheckWeights(const WordGrid& grid) {
-    while (per_phase * (grid.length % order) % order != 1) ++per_phase;
-    per_word = (order - grid.wide_words % order) * per_phase % order;
-  }
-
-  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t log_at(std::uint32_t phase) const {
-    return phase % order * per_phase % order;
-  }
-
-  // Returns a word's weight, and moves `log` on. After a wide word the phase gains N, and r^N = 2.
+  // Returns a word's weight, and moves `log` on.
   LEHMER_HOST_DEVICE std::int32_t take(std::uint32_t& log, bool is_wide) const {
     const std::int32_t weight = 1 << log;
-    log += per_word + (is_wide ? 1 : 0);
-    log = log >= order ? log - order : log;
+    log = log_after(log, is_wide);
     return weight;
   }
-
-  std::uint32_t per_phase = 1;
-  std::uint32_t per_word = 0;
 };
 
 // The weighted sum of up to 32 words. Overflow, which only damaged data can cause, wraps around.

@@ -5,6 +5,7 @@
 
 #include "device/intrinsics.cuh"
 #include "device/iteration_state.cuh"
+#include "device/two_passes.hpp"
 #include "fused/shape.hpp"
 
 namespace lehmer::kernels::fused {
@@ -59,8 +60,7 @@ struct WeightTables {
 
 // What the blocks of a column pass share. All of it is 0 between launches.
 struct Relay {
-  std::uint32_t* next_ticket;
-  std::uint32_t* first_tile_was_read;
+  Tickets tickets;
   Quad* carries;  // a word for each row of each tile
 };
 
@@ -80,23 +80,8 @@ struct ColumnArguments {
   WeightTables weights;
 };
 
-using RowKernel = void (*)(RowArguments);
-using ColumnKernel = void (*)(ColumnArguments);
-
-struct RowPass {
-  RowKernel square;
-  RowKernel prepare;
-  RowKernel multiply;
-};
-
-struct ColumnPass {
-  ColumnKernel from_words;
-  ColumnKernel iterate;
-  ColumnKernel to_words;
-};
-
 // The kernels of a shape in the catalogue.
-RowPass row_pass(const Shape& shape);
-ColumnPass column_pass(const Shape& shape);
+RowPass<RowArguments> row_pass(const Shape& shape);
+ColumnPass<ColumnArguments> column_pass(const Shape& shape);
 
 }  // namespace lehmer::kernels::fused

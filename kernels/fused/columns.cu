@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   });
   let_next_kernel_start();
   record_round_off(&arguments.state.audit->round_off, rounder.worst(), tile.notes.round_off);
-  relay.record_balance();
+  relay.record_balance(shape.threads);
   if constexpr (ToWords) {
     record_sum(arguments.state.checksum_of(arguments.words), checksum);
   } else {
@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
 }
 
 template <std::size_t Index = 0>
-ColumnPass find_pass(const Shape& shape) {
+ColumnPass<ColumnArguments> find_pass(const Shape& shape) {
   using Type = TypeOf<column_shapes[Index]>;
   if constexpr (Index + 1 < column_shapes.size()) {
     if (shape != Type::shape) return find_pass<Index + 1>(shape);
@@ -98,6 +98,6 @@ ColumnPass find_pass(const Shape& shape) {
 
 }  // namespace
 
-ColumnPass column_pass(const Shape& shape) { return find_pass(shape); }
+ColumnPass<ColumnArguments> column_pass(const Shape& shape) { return find_pass(shape); }
 
 }  // namespace lehmer::kernels::fused

@@ -1,15 +1,13 @@
-// Roots of unity that are known at compile time.
+// Roots of unity that are known at compile time. The forward transform's are exp(-2 pi i k / n).
 #pragma once
 
 #include <numbers>
 #include <utility>
 
 #include "device/complex.cuh"
+#include "device/direction.cuh"
 
 namespace lehmer::kernels::fused {
-
-// The forward transform's roots are exp(-2 pi i k / n).
-enum class Direction { forward, inverse };
 
 // body(i) for i from 0 to Count - 1, with i a compile-time constant.
 template <class Body, int... Index>

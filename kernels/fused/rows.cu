@@ -10,8 +10,6 @@
 namespace lehmer::kernels::fused {
 namespace {
 
-enum class RowJob { square, prepare, multiply };
-
 template <Shape S, RowJob Job>
 LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Complex* factor,
                                   unsigned position) {
@@ -65,7 +63,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
 }
 
 template <std::size_t Index = 0>
-RowPass find_pass(const Shape& shape) {
+RowPass<RowArguments> find_pass(const Shape& shape) {
   using Type = TypeOf<row_shapes[Index]>;
   if constexpr (Index + 1 < row_shapes.size()) {
     if (shape != Type::shape) return find_pass<Index + 1>(shape);
@@ -75,6 +73,6 @@ RowPass find_pass(const Shape& shape) {
 
 }  // namespace
 
-RowPass row_pass(const Shape& shape) { return find_pass(shape); }
+RowPass<RowArguments> row_pass(const Shape& shape) { return find_pass(shape); }
 
 }  // namespace lehmer::kernels::fused

@@ -10,43 +10,47 @@
 
 namespace lehmer::cuda {
 
+// Hopper code may start before the previous kernel has ended, if it waits for that itself.
+enum class Start { in_turn, early_on_hopper };
+
+struct Block {
+  std::uint32_t threads;
+  std::size_t shared_bytes;
+  Start start;
+};
+
+// Allows the kernel this much shared memory at least, and returns its attributes.
+cudaFuncAttributes load_kernel(const void* kernel, std::size_t shared_bytes);
+
 template <class Arguments>
 class Kernel {
  public:
-  Kernel(void (*function)(Arguments), std::uint32_t threads, std::size_t shared_bytes)
-      : function_(function), threads_(threads), shared_bytes_(shared_bytes) {
-    const auto* const entry = reinterpret_cast<const void*>(function);
-    check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shared_bytes)),
-          "reserving shared memory");
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, entry), "loading a kernel");
-    is_for_hopper_ = attributes.ptxVersion >= 90;
-  }
+  Kernel(void (*function)(Arguments), const Block& block)
+      : function_(function),
+        block_(block),
+        attributes_(load_kernel(reinterpret_cast<const void*>(function), block.shared_bytes)) {}
 
   // What the code was compiled for, which may be older than the card.
-  [[nodiscard]] bool is_for_hopper() const { return is_for_hopper_; }
+  [[nodiscard]] bool is_for_hopper() const { return attributes_.ptxVersion >= 90; }
 
-  // Hopper code may start before the previous kernel has ended, and must wait for it itself.
   void launch(cudaStream_t stream, std::uint32_t blocks, const Arguments& arguments) const {
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(blocks);
-    config.blockDim = dim3(threads_);
-    config.dynamicSmemBytes = shared_bytes_;
+    config.blockDim = dim3(block_.threads);
+    config.dynamicSmemBytes = block_.shared_bytes;
     config.stream = stream;
     config.attrs = &overlap;
-    config.numAttrs = is_for_hopper_ ? 1 : 0;
+    config.numAttrs = block_.start == Start::early_on_hopper && is_for_hopper() ? 1 : 0;
     check(cudaLaunchKernelEx(&config, function_, arguments), "launching a kernel");
   }
 
  private:
   void (*function_)(Arguments);
-  std::uint32_t threads_;
-  std::size_t shared_bytes_;
-  bool is_for_hopper_ = false;
+  Block block_;
+  cudaFuncAttributes attributes_;
 };
 
 }  // namespace lehmer::cuda

@@ -1,17 +1,18 @@
 #include "engine/engine_kind.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <bit>
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "engine/fused/plan.hpp"
+#include "engine/ntt/plan.hpp"
 
 namespace lehmer {
 namespace {
 
 // In the order of EngineKind.
-constexpr std::array<std::string_view, 3> names{"gmp", "cufft", "fused"};
+constexpr std::array<std::string_view, 4> names{"gmp", "cufft", "fused", "ntt"};
 
 }  // namespace
 
@@ -26,18 +27,19 @@ std::optional<EngineKind> engine_named(std::string_view name) {
 const LengthLimits& length_limits(EngineKind kind) {
   static const LengthLimits cufft(embedded::cufft_limits);
   static const LengthLimits fused(embedded::fused_limits);
+  static const LengthLimits ntt = ntt_limits();
+  if (kind == EngineKind::ntt) return ntt;
   return kind == EngineKind::fused ? fused : cufft;
 }
 
-bool has_length(EngineKind kind, std::uint32_t fft_length) {
-  if (kind == EngineKind::fused) {
-    return fused_plan(fft_length, std::numeric_limits<std::size_t>::max()).has_value();
-  }
+bool has_length(EngineKind kind, std::uint32_t fft_length, std::size_t shared_bytes) {
+  if (kind == EngineKind::fused) return fused_plan(fft_length, shared_bytes).has_value();
+  if (kind == EngineKind::ntt) return ntt_shape(fft_length).has_value();
   return fft_length % 32 == 0 && fft_length <= (80U << 20) && is_7_smooth(fft_length);
 }
 
 std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
-  if (kind != EngineKind::fused) {
+  if (kind == EngineKind::cufft) {
     return "the multiples of 32 up to 81920K that have no prime factor above 7";
   }
   const auto rows = length_limits(kind).rows();
@@ -48,8 +50,11 @@ std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
          length_text(above->fft_length);
 }
 
+// A two-pass engine spreads a carry over only two words. The second gains about sqrt(N) / 4,
+// whatever its width, and that must stay well below its range.
 Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
-  return kind == EngineKind::fused ? least_fused_exponent(fft_length) : fft_length;
+  if (kind == EngineKind::cufft) return fft_length;
+  return (static_cast<Exponent>(std::bit_width(fft_length)) / 2 + 2) * fft_length;
 }
 
 }  // namespace lehmer

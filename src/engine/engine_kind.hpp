@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,9 +13,9 @@
 
 namespace lehmer {
 
-enum class EngineKind { gmp, cufft, fused };
+enum class EngineKind { gmp, cufft, fused, ntt };
 
-inline constexpr std::array gpu_engine_kinds{EngineKind::fused, EngineKind::cufft};
+inline constexpr std::array gpu_engine_kinds{EngineKind::fused, EngineKind::cufft, EngineKind::ntt};
 
 std::string_view engine_name(EngineKind kind);
 std::optional<EngineKind> engine_named(std::string_view name);
@@ -21,8 +23,9 @@ std::optional<EngineKind> engine_named(std::string_view name);
 // The rest is for GPU engines only.
 const LengthLimits& length_limits(EngineKind kind);
 
-// Whether the engine can transform this many words, measured or not.
-bool has_length(EngineKind kind, std::uint32_t fft_length);
+// Whether the engine can transform this many words, measured or not, with `shared_bytes` a block.
+bool has_length(EngineKind kind, std::uint32_t fft_length,
+                std::size_t shared_bytes = std::numeric_limits<std::size_t>::max());
 
 // The same rule in words, for one who asked for `fft_length`: "its lengths are ...".
 std::string length_rule(EngineKind kind, std::uint32_t fft_length);

@@ -19,10 +19,16 @@ namespace {
 
 constexpr double untimed = std::numeric_limits<double>::infinity();
 
-// The GPU engines that a request allows.
+// The GPU engines that a request allows. One that the reference card has not timed runs only when
+// it is named.
 std::vector<EngineKind> allowed_kinds(const EngineRequest& request) {
   if (request.kind) return {*request.kind};
-  return {gpu_engine_kinds.begin(), gpu_engine_kinds.end()};
+  std::vector<EngineKind> kinds;
+  for (const EngineKind kind : gpu_engine_kinds) {
+    const std::uint32_t shortest = length_limits(kind).rows().front().fft_length;
+    if (reference_timings().microseconds(kind, shortest)) kinds.push_back(kind);
+  }
+  return kinds;
 }
 
 // The tabled lengths that hold the exponent, from the first up to twice that: none beyond is

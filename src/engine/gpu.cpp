@@ -9,6 +9,7 @@
 #include "cuda/handles.hpp"
 #include "engine/cufft/cufft_engine.hpp"
 #include "engine/fused/fused_engine.hpp"
+#include "engine/ntt/ntt_engine.hpp"
 
 namespace lehmer {
 namespace {
@@ -69,6 +70,9 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponen
     return make_gpu_engine(gpu, fused_plan(fft_length, gpu.shared_bytes_per_block).value(),
                            exponent);
   }
+  if (kind == EngineKind::ntt) {
+    return make_gpu_engine(gpu, ntt_shape(fft_length).value(), exponent);
+  }
   cuda::use_device(gpu.index);
   return make_cufft_engine(WordLayout(exponent, fft_length));
 }
@@ -76,6 +80,12 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponen
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const FusedPlan& plan, Exponent exponent) {
   cuda::use_device(gpu.index);
   return make_fused_engine(plan, exponent, gpu.l2_cache_bytes);
+}
+
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const kernels::ntt::Shape& shape,
+                                        Exponent exponent) {
+  cuda::use_device(gpu.index);
+  return make_ntt_engine(shape, exponent, gpu.shared_bytes_per_block);
 }
 
 }  // namespace lehmer

@@ -9,6 +9,7 @@
 #include "engine/engine.hpp"
 #include "engine/engine_kind.hpp"
 #include "engine/fused/plan.hpp"
+#include "engine/ntt/plan.hpp"
 #include "engine/test_memory.hpp"
 
 namespace lehmer {
@@ -31,8 +32,7 @@ std::vector<Gpu> list_gpus();
 
 // Whether the engine has the length, in a shape that the card has the shared memory for.
 inline bool can_run(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length) {
-  return kind == EngineKind::fused ? fused_plan(fft_length, gpu.shared_bytes_per_block).has_value()
-                                   : has_length(kind, fft_length);
+  return has_length(kind, fft_length, gpu.shared_bytes_per_block);
 }
 
 // Needs can_run(gpu, kind, fft_length). The engine belongs to the calling thread.
@@ -41,6 +41,10 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponen
 
 // The fused engine on any plan, tabled or not.
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const FusedPlan& plan, Exponent exponent);
+
+// The integer engine in any shape.
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const kernels::ntt::Shape& shape,
+                                        Exponent exponent);
 
 // As much of `most_bytes` as is free. It belongs to the calling thread.
 std::unique_ptr<TestMemory> make_test_memory(const Gpu& gpu, std::size_t most_bytes);

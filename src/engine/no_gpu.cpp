@@ -22,6 +22,11 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& /*gpu*/, const FusedPlan& /*p
   throw DeviceUnavailable(cause);
 }
 
+std::unique_ptr<Engine> make_gpu_engine(const Gpu& /*gpu*/, const kernels::ntt::Shape& /*shape*/,
+                                        Exponent /*exponent*/) {
+  throw DeviceUnavailable(cause);
+}
+
 std::unique_ptr<TestMemory> make_test_memory(const Gpu& /*gpu*/, std::size_t /*most_bytes*/) {
   throw DeviceUnavailable(cause);
 }

@@ -1,4 +1,4 @@
-// The constant tables of the floating-point engines, computed in extended precision.
+// The GPU engines' constant tables. Floating-point ones are computed in extended precision.
 #pragma once
 
 #include <cstdint>

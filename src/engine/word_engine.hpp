@@ -1,5 +1,5 @@
-// What the floating-point GPU engines share: registers that hold balanced words in device memory,
-// in natural order, each with a checksum; the constant tables; and the kernels' audit.
+// What the GPU engines share: registers that hold balanced words in device memory, in
+// natural order, each with a checksum; the constant tables; and the kernels' audit.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,7 @@ namespace lehmer {
 
 class WordEngine : public Engine {
  public:
-  [[nodiscard]] std::uint32_t fft_length() const final { return layout_.length(); }
+  [[nodiscard]] std::uint32_t fft_length() const override { return layout_.length(); }
 
   Reg new_reg() final;
   void load(Reg x, const Residue& value) final;

@@ -1,9 +1,10 @@
-// The largest exponent that each FFT length holds: a table of fft_sizes/.
+// The largest exponent that each FFT length holds, such as a table of fft_sizes/.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "math/exponent.hpp"
@@ -18,6 +19,7 @@ class LengthLimits {
   };
 
   explicit LengthLimits(std::string_view table);
+  explicit LengthLimits(std::vector<Row> rows) : rows_(std::move(rows)) {}
 
   // By increasing length.
   [[nodiscard]] std::span<const Row> rows() const { return rows_; }

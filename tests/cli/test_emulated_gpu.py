@@ -17,6 +17,13 @@ class EmulatedGpu(CliTest):
         (result,) = self.results()
         self.assertEqual((result["res64"].lower(), result["fft-length"]), (res64(2207, 2205), 160))
 
+    def test_a_checkpoint_moves_to_and_from_the_integer_engine(self):
+        for k, engine in (20, "fused"), (40, "ntt"), (60, "cufft"), (80, "ntt"), (100, "gmp"):
+            length = [] if engine == "gmp" else ["-f", "2K"]
+            out, _ = self.run_program(30011, "--iters", k, "--engine", engine, *length)
+            resumed = f"Resuming M30011 at iteration {k - 20} " if k > 20 else ""
+            self.assertRegex(out, f"(?s){resumed}.*{engine} engine.*{res64(30011, k)}")
+
     def test_cufftbench_stores_the_table_that_later_runs_use(self):
         timings = self.events("-cufftbench", 1, 1, 1, kind="timing")
         self.assertEqual([t["fft-length"] for t in timings], [32, 64, 128, 256, 512, 1024])

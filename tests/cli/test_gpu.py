@@ -57,7 +57,7 @@ class Gpu(CliTest):
             self.run_program("--verify", name, code=9)
 
     def test_prp_residues_on_each_engine(self):
-        for engine in "fused", "cufft":
+        for engine in "fused", "cufft", "ntt":
             for p, k, res64 in ((136279841, 2000, "05d6515c416b83e2"),
                                 (136279841, 10000, "52316d51aa52e6b7"),
                                 (332220523, 2000, "2e6ef4252f3fda78")):
@@ -78,7 +78,7 @@ class Gpu(CliTest):
         self.assertEqual([(p["rounds"], p["wrong-words"]) for p in patterns], [(10000, 0)] * 5)
 
     def test_the_short_self_test(self):
-        for engine in "fused", "cufft":
+        for engine in "fused", "cufft", "ntt":
             self.assertIn("20 passed, 0 failed\n", self.run_program("-r", "--engine", engine)[0])
 
 

@@ -55,20 +55,21 @@ struct Scheduler {
   std::array<Barrier, 32> warps;
 };
 
-thread_local Scheduler scheduler;
+// A plain pointer, since every use of a thread_local object asks whether it has been constructed.
+constinit thread_local Scheduler* scheduler = nullptr;
 
-Fiber& current() { return *scheduler.fibers[threadIdx.x]; }
-Barrier& own_warp() { return scheduler.warps.at(threadIdx.x / warp_threads); }
+Fiber& current() { return *scheduler->fibers[threadIdx.x]; }
+Barrier& own_warp() { return scheduler->warps.at(threadIdx.x / warp_threads); }
 
 // _setjmp and _longjmp switch without the system calls that swapcontext makes.
 void yield() {
-  if (_setjmp(current().context) == 0) _longjmp(scheduler.context, 1);
+  if (_setjmp(current().context) == 0) _longjmp(scheduler->context, 1);
 }
 
 [[noreturn]] void serve_blocks() {
   for (;;) {
-    (*scheduler.body)();
-    for (Barrier* barrier : {&scheduler.block, &own_warp()}) {
+    (*scheduler->body)();
+    for (Barrier* barrier : {&scheduler->block, &own_warp()}) {
       --barrier->members;
       barrier->open_if_complete();
     }
@@ -90,7 +91,7 @@ void yield() {
 
 void resume(unsigned thread) {
   threadIdx.x = thread;
-  if (_setjmp(scheduler.context) == 0) enter(current());
+  if (_setjmp(scheduler->context) == 0) enter(current());
 }
 
 void wait_at(Barrier& barrier) {
@@ -106,7 +107,7 @@ bool advance_warp(unsigned first, unsigned end) {
   for (bool moved = false;; moved = true) {
     bool ran = false;
     for (unsigned thread = first; thread < end; ++thread) {
-      if (!scheduler.fibers[thread]->can_run()) continue;
+      if (!scheduler->fibers[thread]->can_run()) continue;
       resume(thread);
       ran = true;
     }
@@ -115,16 +116,16 @@ bool advance_warp(unsigned first, unsigned end) {
 }
 
 void run_block(unsigned threads) {
-  scheduler.block = {.members = threads};
-  scheduler.warps = {};
+  scheduler->block = {.members = threads};
+  scheduler->warps = {};
   for (unsigned thread = 0; thread < threads; ++thread) {
-    Fiber& fiber = *scheduler.fibers[thread];
+    Fiber& fiber = *scheduler->fibers[thread];
     fiber.done = false;
     fiber.barrier = nullptr;
     fiber.shuffles = 0;
-    ++scheduler.warps.at(thread / warp_threads).members;
+    ++scheduler->warps.at(thread / warp_threads).members;
   }
-  while (scheduler.block.members != 0) {
+  while (scheduler->block.members != 0) {
     bool moved = false;
     for (unsigned first = 0; first < threads; first += warp_threads) {
       moved |= advance_warp(first, min(first + warp_threads, threads));
@@ -136,19 +137,22 @@ void run_block(unsigned threads) {
 }  // namespace
 
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body) {
+  thread_local Scheduler of_thread;
+  scheduler = &of_thread;
   const unsigned threads = config.blockDim.x;
-  while (scheduler.fibers.size() < threads) scheduler.fibers.push_back(std::make_unique<Fiber>());
-  scheduler.body = &thread_body;
+  while (scheduler->fibers.size() < threads) scheduler->fibers.push_back(std::make_unique<Fiber>());
+  scheduler->body = &thread_body;
+  blockDim = config.blockDim;
   gridDim = config.gridDim;
   // Last block first, since nothing may depend on the order.
   for (blockIdx.x = gridDim.x; blockIdx.x-- > 0;) {
-    scheduler.shared_memory.assign(config.dynamicSmemBytes, std::byte{0xFF});  // NaNs
+    scheduler->shared_memory.assign(config.dynamicSmemBytes, std::byte{0xFF});  // NaNs
     run_block(threads);
     clock.tick();
   }
 }
 
-void block_barrier() { wait_at(scheduler.block); }
+void block_barrier() { wait_at(scheduler->block); }
 
 void warp_barrier() { wait_at(own_warp()); }
 
@@ -156,9 +160,9 @@ std::uint64_t from_lane(std::uint64_t own_value, unsigned lane) {
   const unsigned slot = current().shuffles++ % 2;
   current().offered.at(slot) = own_value;
   wait_at(own_warp());
-  return scheduler.fibers.at(threadIdx.x / warp_threads * warp_threads + lane)->offered.at(slot);
+  return scheduler->fibers.at(threadIdx.x / warp_threads * warp_threads + lane)->offered.at(slot);
 }
 
 }  // namespace emulator
 
-void* lehmer::kernels::dynamic_shared_memory() { return emulator::scheduler.shared_memory.data(); }
+void* lehmer::kernels::dynamic_shared_memory() { return emulator::scheduler->shared_memory.data(); }

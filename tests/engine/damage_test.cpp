@@ -80,8 +80,9 @@ class Damaged : public EngineFixture {
 
 TEST_P(Damaged, EachChecksumNamesItsDamage) {
   const std::size_t x = allocation_count() - 1;
+  const std::size_t checksum = GetParam() == EngineKind::ntt ? 2 * length : length;
   EXPECT_EQ(damage_after_flip(x, 77, 0), "the stored residue");
-  EXPECT_EQ(damage_after_flip(x, length, 31), "the stored residue");
+  EXPECT_EQ(damage_after_flip(x, checksum, 31), "the stored residue");
   for (std::size_t table = 1; table <= 6; ++table) {
     EXPECT_EQ(damage_after_flip(table, 0, 0), "a constant table");
   }

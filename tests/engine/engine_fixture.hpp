@@ -51,6 +51,20 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
     };
     EXPECT_EQ(run(*make(start.exponent(), fft_length)), run(*make_gmp_engine(start.exponent())));
   }
+
+  // The same for a run with every kernel of a two-pass engine in it.
+  static void expect_exact_products(Engine& tested, Exponent p) {
+    const auto run = [&](Engine& engine) {
+      const Reg x = loaded(engine, Residue::random(p, 1));
+      const Multiplicand m = engine.new_multiplicand();
+      engine.prepare(m, x);
+      engine.square(x, 2, Step::lucas_lehmer(p / 5));
+      engine.mul(x, m);
+      EXPECT_TRUE(engine.finish().is_sound(0.25F));
+      return engine.store(x);
+    };
+    EXPECT_EQ(run(tested), run(*make_gmp_engine(p)));
+  }
 };
 
 }  // namespace lehmer

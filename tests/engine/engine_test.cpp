@@ -138,5 +138,17 @@ INSTANTIATE_TEST_SUITE_P(Cpu, EveryEngine, testing::Values(EngineKind::gmp), Eng
 INSTANTIATE_TEST_SUITE_P(Gpu, EveryEngine, testing::ValuesIn(gpu_engine_kinds),
                          EngineFixture::name);
 
+using ShortLengths = EngineFixture;
+
+TEST_P(ShortLengths, AgreeWithGmpAtTheirLimits) {
+  for (const auto& row : length_limits(GetParam()).rows()) {
+    if (row.fft_length > 21 * 1024) break;
+    expect_exact_steps(Residue::random(prime_at_most(row.max_exponent), 1), row.fft_length, 3);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, ShortLengths, testing::ValuesIn(gpu_engine_kinds),
+                         EngineFixture::name);
+
 }  // namespace
 }  // namespace lehmer

@@ -41,7 +41,7 @@ TEST_F(Factory, TakesTheFastestSafeLengthAndNotTheShortest) {
 }
 
 TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {
-  for (const EngineKind kind : gpu_engine_kinds) {
+  for (const EngineKind kind : {EngineKind::fused, EngineKind::cufft}) {
     tabulate_with_winner(8192, kind);
     EXPECT_EQ(factory().make(100003)->name(), engine_name(kind));
     EXPECT_EQ(factory({{}, 8192, {}}).make(100003)->name(), engine_name(kind));
@@ -49,6 +49,14 @@ TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {
   tabulate_with_winner(8192, EngineKind::fused);
   EXPECT_EQ(factory({{}, 6144, {}}).make(100003)->name(), "cufft");
   EXPECT_EQ(factory({{}, 8192, {}}).make(30011)->name(), "cufft") << "the words are too narrow";
+}
+
+TEST_F(Factory, TakesAnEngineWithoutReferenceTimingsOnlyByName) {
+  tabulate_with_winner(4096, EngineKind::ntt);
+  EXPECT_NE(factory().make(100003)->name(), "ntt");
+  const auto engine = factory({EngineKind::ntt, {}, {}}).make(100003);
+  EXPECT_EQ(engine->name(), "ntt");
+  EXPECT_EQ(engine->fft_length(), 4096U);
 }
 
 TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
@@ -60,6 +68,8 @@ TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
   EXPECT_TRUE(contains(refusal({EngineKind::fused, 6144, {}}, 100003), "nearest are 4K and 8K"));
   EXPECT_TRUE(contains(refusal({EngineKind::fused, 8192, {}}, 30011), "from 73728 up"));
   EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, max_exponent), "try --engine auto"));
+  EXPECT_TRUE(contains(refusal({EngineKind::ntt, 5120, {}}, 100003), "nearest are 4K and 6K"));
+  EXPECT_TRUE(contains(refusal({EngineKind::ntt, 2048, {}}, 100003), "cannot hold"));
 }
 
 TEST(Requests, AllowForTheCardsSharedMemory) {
@@ -126,7 +136,8 @@ TEST(BuiltInTables, CoverEveryLengthAndExponent) {
     for (const auto& [length, limit] : length_limits(kind).rows()) {
       EXPECT_GT(length, std::exchange(previous, length));
       EXPECT_TRUE(has_length(kind, length)) << length;
-      EXPECT_TRUE(reference_timings().microseconds(kind, length)) << length;
+      EXPECT_EQ(reference_timings().microseconds(kind, length).has_value(), kind != EngineKind::ntt)
+          << length;
     }
   }
   for (Exponent p = 37; p < max_exponent; p += p / 8) {
@@ -142,9 +153,23 @@ TEST(BuiltInTables, GiveTheFusedEngineCloseLengths) {
     const bool busy = shorter >= (4U << 20) && shorter < (10U << 20);
     const double widest_gap = shorter < (1U << 20) ? 2 : (busy ? 1.075 : 1.12);
     EXPECT_LE(rows[i].fft_length, widest_gap * shorter);
-    EXPECT_LE(least_fused_exponent(rows[i].fft_length), covered);
+    EXPECT_LE(least_exponent(EngineKind::fused, rows[i].fft_length), covered);
   }
   EXPECT_GE(rows.back().max_exponent, 600'000'000U);
+}
+
+TEST(NttLengths, CoverEveryExponentInShapesThatFitEveryCard) {
+  Exponent covered = least_exponent(EngineKind::ntt, 2048);
+  for (const auto& [length, limit] : length_limits(EngineKind::ntt).rows()) {
+    const auto shape = ntt_shape(length).value();
+    EXPECT_EQ(shape.fft_length(), length);
+    EXPECT_LE(std::max(shape.column_bytes(), shape.row_bytes()), 64U << 10) << length;
+    EXPECT_GE(shape.log_columns, 3U) << length;
+    EXPECT_LE(shape.log_parts, 3U) << length;
+    EXPECT_LE(least_exponent(EngineKind::ntt, length), std::exchange(covered, limit));
+  }
+  EXPECT_GE(covered, max_exponent);
+  EXPECT_TRUE(length_limits(EngineKind::ntt).holds(2048 << 10, 82589933));
 }
 
 TEST(BuiltInTables, GiveCardsWithLittleSharedMemoryPlansThatFit) {

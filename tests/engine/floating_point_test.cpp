@@ -1,4 +1,4 @@
-// What only a floating-point engine can get wrong: word sizes, lengths and round-off.
+// What only a floating-point engine can get wrong: word sizes and round-off.
 #include <cmath>
 
 #include "engine/engine_fixture.hpp"
@@ -27,14 +27,7 @@ TEST_P(FloatingPoint, RoundOffGrowsWithTheWordsUntilTheyAreTooLarge) {
   EXPECT_TRUE(std::isinf(round_off_with(prime_at_most(29 * length), length)));
 }
 
-TEST_P(FloatingPoint, AgreesWithGmpAtTheLimitOfShortLengths) {
-  for (const auto& row : length_limits(GetParam()).rows()) {
-    if (row.fft_length > 15 * 1024) break;
-    expect_exact_steps(Residue::random(prime_at_most(row.max_exponent), 1), row.fft_length, 3);
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(Gpu, FloatingPoint, testing::ValuesIn(gpu_engine_kinds),
+INSTANTIATE_TEST_SUITE_P(Gpu, FloatingPoint, testing::Values(EngineKind::fused, EngineKind::cufft),
                          EngineFixture::name);
 
 using Cufft = EngineFixture;

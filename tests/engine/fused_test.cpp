@@ -13,20 +13,10 @@ using kernels::fused::row_shapes;
 
 class Fused : public EngineFixture {
  protected:
-  // Runs all six kernels.
   static void expect_exact(const FusedPlan& plan) {
     SCOPED_TRACE(plan.name());
     const Exponent p = prime_at_most(plan.fft_length() / 5 * 93);
-    const auto run = [&](Engine& engine) {
-      const Reg x = loaded(engine, Residue::random(p, 1));
-      const Multiplicand m = engine.new_multiplicand();
-      engine.prepare(m, x);
-      engine.square(x, 2, Step::lucas_lehmer(p / 5));
-      engine.mul(x, m);
-      EXPECT_TRUE(engine.finish().is_sound(0.25F));
-      return engine.store(x);
-    };
-    EXPECT_EQ(run(*make_gpu_engine(list_gpus().front(), plan, p)), run(*make_gmp_engine(p)));
+    expect_exact_products(*make_gpu_engine(list_gpus().front(), plan, p), p);
   }
 
   static bool fits(const FusedPlan& plan) {
@@ -49,7 +39,7 @@ TEST_P(Fused, EveryRowShapeIsExact) {
 // The exponents nearest to a whole number of bits a word have a single wide or narrow word or so.
 TEST_P(Fused, CarriesExactlyAtEveryWordSize) {
   constexpr std::uint32_t length = 8192;
-  for (Exponent bits = least_fused_exponent(length) / length; bits <= 20; ++bits) {
+  for (Exponent bits = least_exponent(EngineKind::fused, length) / length; bits <= 20; ++bits) {
     for (const Exponent near :
          {bits * length + 50, bits * length + length / 2, (bits + 1) * length}) {
       expect_exact_steps(Residue::random(prime_at_most(near), bits), length, 6);
@@ -59,7 +49,7 @@ TEST_P(Fused, CarriesExactlyAtEveryWordSize) {
 
 TEST_P(Fused, NarrowWordsStaySmall) {
   constexpr std::uint32_t length = 2048;
-  const Exponent p = prime_at_most(least_fused_exponent(length) + 50);
+  const Exponent p = prime_at_most(least_exponent(EngineKind::fused, length) + 50);
   const auto engine = make(p, length);
   engine->square(loaded(*engine, Residue::random(p, 1)), 500, Step::plain());
   EXPECT_LT(engine->finish().round_off, 1e-6F);

@@ -32,9 +32,8 @@ TEST_P(LargeCufft, CarriesExactlyInNarrowWords) {
 
 INSTANTIATE_TEST_SUITE_P(Gpu, LargeCufft, testing::Values(EngineKind::cufft), EngineFixture::name);
 
-// The fused engine at both ends of each length's range, against a transform that it shares no
-// butterfly with.
-class LargeFused : public EngineFixture {
+// A two-pass engine against a transform that it shares no butterfly with.
+class LargeTwoPass : public EngineFixture {
  protected:
   static void expect_same_as_cufft(const Gpu& gpu, Exponent p, std::uint32_t length) {
     SCOPED_TRACE("M" + std::to_string(p) + " at " + length_text(length));
@@ -47,9 +46,9 @@ class LargeFused : public EngineFixture {
       return engine->store(x);
     };
     // On one card at once, so that the blocks of one engine wait among those of another.
-    auto fused = std::async(std::launch::async, run, EngineKind::fused, length);
+    auto tested = std::async(std::launch::async, run, GetParam(), length);
     const Residue expected = run(EngineKind::cufft, cufft_length(p));
-    EXPECT_EQ(fused.get(), expected);
+    EXPECT_EQ(tested.get(), expected);
   }
 
   static std::uint32_t cufft_length(Exponent p) {
@@ -62,18 +61,39 @@ class LargeFused : public EngineFixture {
   }
 };
 
-TEST_P(LargeFused, AgreesWithCufftAtTheFirstAndLastExponentOfEveryLength) {
+TEST_P(LargeTwoPass, AgreesWithCufftAtTheFirstAndLastExponentOfEveryLength) {
   const Gpu gpu = list_gpus().front();
   Exponent covered = 0;
-  for (const auto [length, limit] : length_limits(EngineKind::fused).rows()) {
-    if (!can_run(gpu, EngineKind::fused, length)) continue;
-    Exponent first = std::clamp(covered + 1, least_fused_exponent(length), limit);
+  for (const auto [length, limit] : length_limits(GetParam()).rows()) {
+    if (!can_run(gpu, GetParam(), length)) continue;
+    Exponent first = std::clamp(covered + 1, least_exponent(GetParam(), length), limit);
     while (prime_at_most(first) != first) ++first;
     const std::jthread other(expect_same_as_cufft, gpu, first, length);
-    expect_same_as_cufft(gpu, limit, length);
+    expect_same_as_cufft(gpu, prime_at_most(std::min(limit, max_exponent)), length);
     covered = limit;
   }
 }
+
+TEST_P(LargeTwoPass, AgreesWithCufftInItsNarrowestWords) {
+  for (const std::uint32_t length : {256U << 10, 1U << 20, 4U << 20}) {
+    expect_same_as_cufft(list_gpus().front(),
+                         prime_at_most(least_exponent(GetParam(), length) + 500), length);
+  }
+}
+
+TEST_P(LargeTwoPass, SquaresPatterns) {
+  const auto [length, p] = length_from(1U << 20);
+  const mpz_class one = 1;
+  for (const mpz_class& value : std::vector<mpz_class>{
+           0, 1, mersenne(p) - 1, mersenne(p / 2) << p / 3, one << (p + 1) / 2}) {
+    expect_exact_steps({p, value}, length, 2);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, LargeTwoPass, testing::Values(EngineKind::fused, EngineKind::ntt),
+                         EngineFixture::name);
+
+using LargeFused = LargeTwoPass;
 
 TEST_P(LargeFused, AgreesWithCufftInTheShapesOfSmallerCards) {
   const Gpu gpu = list_gpus().front();
@@ -86,22 +106,6 @@ TEST_P(LargeFused, AgreesWithCufftInTheShapesOfSmallerCards) {
         expect_same_as_cufft(smaller, limit, length);
       }
     }
-  }
-}
-
-TEST_P(LargeFused, AgreesWithCufftInItsNarrowestWords) {
-  for (const std::uint32_t length : {256U << 10, 1U << 20, 4U << 20}) {
-    expect_same_as_cufft(list_gpus().front(), prime_at_most(least_fused_exponent(length) + 500),
-                         length);
-  }
-}
-
-TEST_P(LargeFused, SquaresPatterns) {
-  const auto [length, p] = length_from(1U << 20);
-  const mpz_class one = 1;
-  for (const mpz_class& value : std::vector<mpz_class>{
-           0, 1, mersenne(p) - 1, mersenne(p / 2) << p / 3, one << (p + 1) / 2}) {
-    expect_exact_steps({p, value}, length, 2);
   }
 }
 

@@ -3,11 +3,9 @@
 #include <cmath>
 #include <vector>
 
-#include "cuda/kernel.hpp"
-#include "cuda/replay.hpp"
 #include "cuda/tensor_map.hpp"
 #include "engine/fused/fused_tables.hpp"
-#include "engine/word_engine.hpp"
+#include "engine/two_pass_engine.hpp"
 
 namespace lehmer {
 namespace {
@@ -16,10 +14,9 @@ using cuda::Buffer;
 using kernels::Complex;
 using namespace kernels::fused;
 
-template <class Arguments>
-cuda::Kernel<Arguments> kernel(void (*function)(Arguments), const Shape& shape) {
-  return {function, static_cast<std::uint32_t>(shape.threads),
-          static_cast<std::size_t>(shape.shared_bytes())};
+cuda::Block block_of(const Shape& shape) {
+  return {static_cast<std::uint32_t>(shape.threads), static_cast<std::size_t>(shape.shared_bytes()),
+          cuda::Start::early_on_hopper};
 }
 
 // A matrix somewhat larger than the L2 cache would sweep everything out of it. Marking most of it
@@ -33,15 +30,16 @@ std::uint32_t cached_pairs(const FusedPlan& plan, std::size_t l2_cache_bytes) {
   return static_cast<std::uint32_t>(boxes) * plan.columns.box_runs();
 }
 
-class FusedEngine final : public WordEngine {
+class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
  public:
   FusedEngine(const FusedPlan& plan, const WordLayout& layout, std::size_t l2_cache_bytes)
-      : WordEngine(layout),
+      : TwoPassEngine(layout, {row_pass(plan.rows), 1U * plan.columns.runs(), block_of(plan.rows)},
+                      {column_pass(plan.columns), plan.rows.length() / 2U, block_of(plan.columns)}),
         column_(plan.columns),
         row_(plan.rows),
         cached_pairs_(cached_pairs(plan, l2_cache_bytes)),
         weights_(make_weights(tables(), layout, column_)) {
-    if (iterate_.is_for_hopper()) {
+    if (is_for_hopper()) {
       cuda::describe_boxes(&map_, points_.data(), {2U * row_.points(), row_tiles()}, 2 * pitch(),
                            {2U * column_.run_points(), 1U * column_.box_runs()});
     }
@@ -54,74 +52,33 @@ class FusedEngine final : public WordEngine {
     return static_cast<Multiplicand>(multiplicands_.size() - 1);
   }
 
-  // Only the first and the last iteration convert from and to integer words.
-  void square(Reg x, std::uint32_t count, Step step) override {
-    if (count == 0) return;
-    begin(open_to_change(x, step));
-    iterations_.run(count - 1);
-    run_rows(square_, nullptr);
-    end(x);
-  }
-
-  void prepare(Multiplicand m, Reg y) override {
-    begin(open_to_read(y));
-    run_rows(prepare_, spectrum(m));
-  }
-
-  void mul(Reg x, Multiplicand m) override {
-    begin(open_to_change(x, Step::plain()));
-    run_rows(multiply_, spectrum(m));
-    end(x);
-  }
-
  private:
-  [[nodiscard]] std::uint32_t row_tiles() const { return column_.runs(); }
-  [[nodiscard]] std::uint32_t column_tiles() const { return row_.length() / 2; }
-
   // Padded, so that a column's runs spread over the memory channels.
   [[nodiscard]] std::uint32_t pitch() const { return row_.points() + 16; }
   Matrix matrix() { return {points_.data(), pitch(), cached_pairs_}; }
 
-  Complex* spectrum(Multiplicand m) {
-    return multiplicands_.at(static_cast<std::size_t>(m)).data();
+  RowArguments row_arguments(std::optional<Multiplicand> factor) override {
+    return {matrix(), row_twiddles_, iteration_state(),
+            factor ? multiplicands_.at(static_cast<std::size_t>(*factor)).data() : nullptr};
   }
 
-  void run_rows(const cuda::Kernel<RowArguments>& pass, Complex* factor) {
-    pass.launch(stream(), row_tiles(), {matrix(), row_twiddles_, iteration_state(), factor});
+  ColumnArguments column_arguments(Word* words) override {
+    const Relay relay{{tickets_.data(), tickets_.data() + 1}, carries_.data()};
+    return {map_,  matrix(), column_twiddles_,   iteration_state(),
+            relay, words,    2U * row_.length(), weights_};
   }
-
-  void run_columns(const cuda::Kernel<ColumnArguments>& pass, std::uint32_t blocks, Word* words) {
-    const Relay relay{relay_words_.data(), relay_words_.data() + 1, carries_.data()};
-    pass.launch(stream(), blocks,
-                {map_, matrix(), column_twiddles_, iteration_state(), relay, words,
-                 2U * row_.length(), weights_});
-  }
-
-  void begin(Word* words) { run_columns(from_words_, column_tiles(), words); }
-  void end(Reg x) { run_columns(to_words_, column_tiles() + 1, words(x).data()); }
 
   TensorMap map_{};
   Shape column_;
   Shape row_;
   std::uint32_t cached_pairs_;
-  cuda::Kernel<RowArguments> square_ = kernel(row_pass(row_).square, row_);
-  cuda::Kernel<RowArguments> prepare_ = kernel(row_pass(row_).prepare, row_);
-  cuda::Kernel<RowArguments> multiply_ = kernel(row_pass(row_).multiply, row_);
-  cuda::Kernel<ColumnArguments> from_words_ = kernel(column_pass(column_).from_words, column_);
-  cuda::Kernel<ColumnArguments> iterate_ = kernel(column_pass(column_).iterate, column_);
-  cuda::Kernel<ColumnArguments> to_words_ = kernel(column_pass(column_).to_words, column_);
-
   WeightTables weights_;
   TwiddleTables row_twiddles_ = make_twiddles(tables(), row_, column_);
   TwiddleTables column_twiddles_ = make_twiddles(tables(), column_, row_);
   Buffer<Complex> points_{stream(), std::size_t{row_tiles()} * pitch()};
   Buffer<kernels::Quad> carries_{stream(), std::size_t{column_tiles()} * column_.length() / 4};
-  Buffer<std::uint32_t> relay_words_{stream(), 2};
+  Buffer<std::uint32_t> tickets_{stream(), 2};
   std::vector<Buffer<Complex>> multiplicands_;
-  cuda::Replay iterations_{stream(), [this] {
-                             run_rows(square_, nullptr);
-                             run_columns(iterate_, column_tiles() + 1, nullptr);
-                           }};
 };
 
 }  // namespace

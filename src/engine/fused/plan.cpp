@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 #include "base/embedded.hpp"
@@ -57,11 +56,6 @@ std::optional<FusedPlan> fused_plan(std::uint32_t fft_length, std::size_t shared
     }
   }
   return std::nullopt;
-}
-
-// The second word gains about sqrt(N) / 4, whatever its width. That must stay well below its range.
-Exponent least_fused_exponent(std::uint32_t fft_length) {
-  return (static_cast<Exponent>(std::bit_width(fft_length)) / 2 + 2) * fft_length;
 }
 
 }  // namespace lehmer

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "fused/shape.hpp"
-#include "math/exponent.hpp"
 
 namespace lehmer {
 
@@ -30,8 +29,5 @@ std::vector<FusedPlan> all_fused_plans();
 
 // The fastest tabled plan of this length that needs no more than `shared_bytes` a block.
 std::optional<FusedPlan> fused_plan(std::uint32_t fft_length, std::size_t shared_bytes);
-
-// A carry is spread over only two words, which is too few if they are narrower than this allows.
-Exponent least_fused_exponent(std::uint32_t fft_length);
 
 }  // namespace lehmer

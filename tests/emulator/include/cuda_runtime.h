@@ -61,6 +61,7 @@ struct cudaDeviceProp {
 
 struct cudaFuncAttributes {
   int ptxVersion;
+  int maxDynamicSharedSizeBytes;
 };
 
 struct cudaLaunchAttribute {
@@ -148,12 +149,13 @@ inline cudaError_t cudaFuncSetAttribute(const void* /*kernel*/, cudaFuncAttribut
 }
 
 inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  *attributes = {.ptxVersion = 75};
+  *attributes = {.ptxVersion = 75, .maxDynamicSharedSizeBytes = 48 << 10};
   return cudaSuccess;
 }
 
 inline thread_local dim3 threadIdx;
 inline thread_local dim3 blockIdx;
+inline thread_local dim3 blockDim;
 inline thread_local dim3 gridDim;
 
 using std::max;

@@ -1,0 +1,30 @@
+// The kernels of an engine that makes a row pass and a column pass in each iteration.
+#pragma once
+
+#include <cstdint>
+
+namespace lehmer::kernels {
+
+enum class RowJob { square, prepare, multiply };
+
+template <class Arguments>
+struct RowPass {
+  void (*square)(Arguments);
+  void (*prepare)(Arguments);
+  void (*multiply)(Arguments);
+};
+
+template <class Arguments>
+struct ColumnPass {
+  void (*from_words)(Arguments);
+  void (*iterate)(Arguments);
+  void (*to_words)(Arguments);
+};
+
+// For the TileRing of a column pass. Both words are 0 between launches.
+struct Tickets {
+  std::uint32_t* next;
+  std::uint32_t* first_tile_was_read;
+};
+
+}  // namespace lehmer::kernels

@@ -1,0 +1,59 @@
+// What the host hands to the kernels of the integer engine's two passes.
+#pragma once
+
+#include <cstdint>
+
+#include "device/iteration_state.cuh"
+#include "device/root_of_two.cuh"
+#include "device/two_passes.hpp"
+#include "ntt/gaussian.cuh"
+#include "ntt/shape.hpp"
+
+namespace lehmer::kernels::ntt {
+
+// The transform splits y^n - 1 down a binary tree. Node g of any level is a polynomial modulo
+// y^size - W(g), where W(0) = 1 and its children have W(2 g) = -W(2 g + 1) = sqrt(W(g)).
+//
+// One table serves every stage: W(8 g)^power for the powers 1 to 7, eight nodes side by side.
+constexpr std::uint32_t twiddle_index(std::uint32_t node, std::uint32_t power) {
+  return node / 8 * 56 + node % 8 + (power - 1) * 8;
+}
+
+// What each of the two fields has.
+template <class F>
+struct FieldArguments {
+  Gaussian<F>* points;  // for each row tile, its two rows interleaved, and some padding
+  Gaussian<F>* factor;  // a multiplicand's spectrum
+
+  const Twiddle<F>* twiddles;
+  const Gaussian<F>* row_roots;  // W(row columns), for each row of a band
+
+  RootOfTwo<F::bits> weights;
+  const typename F::Factor* inverse_weights;  // by the weight's log, with the transforms' 2 / N
+};
+
+struct Arguments {
+  Shape shape;
+  FieldArguments<M61> m61;
+  FieldArguments<M31> m31;
+
+  // A word is wider than a register's words, so there it is split: `state` has twice the length.
+  WordGrid grid;
+  IterationState state;
+  std::int32_t* halves;
+
+  // Of the first word in a row, and the step from there to a column tile.
+  const std::uint32_t* row_phases;
+  const std::uint32_t* tile_phases;
+
+  std::uint32_t odd_reciprocal;  // 2^31 / odd, rounded up
+
+  Tickets tickets;
+  std::uint64_t* carries;  // one for each row of each column tile
+};
+
+// The kernels serve every shape.
+RowPass<Arguments> row_pass();
+ColumnPass<Arguments> column_pass();
+
+}  // namespace lehmer::kernels::ntt

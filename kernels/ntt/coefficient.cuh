@@ -1,0 +1,29 @@
+// Joins a convolution's residues in the two fields, by the Chinese remainder theorem.
+#pragma once
+
+#include "device/intrinsics.cuh"
+#include "ntt/m31.cuh"
+#include "ntt/m61.cuh"
+
+namespace lehmer::kernels::ntt {
+
+// The integer below 2^91 in size that has two given residues: low + 2^61 high.
+struct Coefficient {
+  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is reduced.
+  LEHMER_HOST_DEVICE Coefficient(M61 wide, M31 narrow) {
+    const M31 half = M31::of(static_cast<std::int64_t>(wide.value)) - narrow;
+    const std::uint32_t multiple = (half + half).value;
+    high = sign_extend(multiple, 31) + static_cast<std::int32_t>(multiple >> 30);
+    low = wide.value - static_cast<std::uint64_t>(std::int64_t{high});
+  }
+
+  // As a share of the product of the moduli, in units of 2^-31.
+  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t size() const {
+    return static_cast<std::uint32_t>(high < 0 ? -high : high);
+  }
+
+  std::uint64_t low;  // in two's complement
+  std::int32_t high;
+};
+
+}  // namespace lehmer::kernels::ntt

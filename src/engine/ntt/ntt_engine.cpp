@@ -1,0 +1,88 @@
+#include "engine/ntt/ntt_engine.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "engine/ntt/ntt_tables.hpp"
+#include "engine/two_pass_engine.hpp"
+
+namespace lehmer {
+namespace {
+
+using cuda::Buffer;
+using namespace kernels::ntt;
+
+// A thread for each butterfly of 8 points, or for each few, in whole warps. Where tiles are small
+// enough for several blocks to share a multiprocessor, they share its threads.
+cuda::Block block_for(std::uint32_t points, std::uint32_t bytes, std::size_t shared_bytes) {
+  const std::uint32_t most = 2 * bytes <= shared_bytes ? resident_threads / 2 : resident_threads;
+  std::uint32_t threads = points / 8;
+  while (threads > most) threads /= 2;
+  return {(threads + 31) / 32 * 32, bytes, cuda::Start::in_turn};
+}
+
+class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
+ public:
+  NttEngine(const Shape& shape, Exponent exponent, std::size_t shared_bytes)
+      : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()),
+                      {row_pass(), shape.row_tiles(),
+                       block_for(1U << shape.log_part_points(), shape.row_bytes(), shared_bytes)},
+                      {column_pass(), shape.column_tiles(),
+                       block_for(shape.column_points(), shape.column_bytes(), shared_bytes)}),
+        arguments_(make_ntt_tables(tables(), shape, exponent, iteration_state())),
+        matrix_(stream(), std::size_t{row_tiles()} * shape.pitch()),
+        carries_(stream(), std::size_t{column_tiles()} * shape.rows()) {
+    arguments_.m61.points = matrix_.m61.data();
+    arguments_.m31.points = matrix_.m31.data();
+    arguments_.tickets = {tickets_.data(), tickets_.data() + 1};
+    arguments_.carries = carries_.data();
+  }
+
+  [[nodiscard]] std::string_view name() const override { return "ntt"; }
+  [[nodiscard]] std::uint32_t fft_length() const override { return arguments_.shape.fft_length(); }
+
+  Multiplicand new_multiplicand() override {
+    multiplicands_.emplace_back(stream(),
+                                std::size_t{row_tiles()} * 2 * arguments_.shape.columns());
+    return static_cast<Multiplicand>(multiplicands_.size() - 1);
+  }
+
+ private:
+  struct Points {
+    Points(cudaStream_t stream, std::size_t count) : m61(stream, count), m31(stream, count) {}
+
+    Buffer<Gaussian<M61>> m61;
+    Buffer<Gaussian<M31>> m31;
+  };
+
+  Arguments row_arguments(std::optional<Multiplicand> factor) override {
+    Arguments arguments = arguments_;
+    if (factor) {
+      Points& spectrum = multiplicands_.at(static_cast<std::size_t>(*factor));
+      arguments.m61.factor = spectrum.m61.data();
+      arguments.m31.factor = spectrum.m31.data();
+    }
+    return arguments;
+  }
+
+  Arguments column_arguments(Word* words) override {
+    Arguments arguments = arguments_;
+    arguments.halves = words;
+    return arguments;
+  }
+
+  Arguments arguments_;
+  Points matrix_;
+  Buffer<std::uint64_t> carries_;
+  Buffer<std::uint32_t> tickets_{stream(), 2};
+  std::vector<Points> multiplicands_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_ntt_engine(const Shape& shape, Exponent exponent,
+                                        std::size_t shared_bytes) {
+  return std::make_unique<NttEngine>(shape, exponent, shared_bytes);
+}
+
+}  // namespace lehmer

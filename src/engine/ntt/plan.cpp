@@ -1,0 +1,72 @@
+#include "engine/ntt/plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "engine/engine.hpp"
+
+namespace lehmer {
+namespace {
+
+using kernels::ntt::Shape;
+
+constexpr std::array odd_factors{1U, 3U, 7U, 9U, 21U};
+
+bool is_ntt_length(std::uint32_t fft_length) {
+  return fft_length >= 2U << 10 && fft_length <= 32U << 20 && fft_length % 1024 == 0 &&
+         std::ranges::count(odd_factors, fft_length >> std::countr_zero(fft_length)) != 0;
+}
+
+// A test has p N coefficients, and each is over z deviations with a chance below exp(-z^2 / 2).
+bool is_safe(Exponent exponent, std::uint32_t fft_length) {
+  constexpr double tests_per_rollback = 1000;
+  const double z = std::sqrt(2 * std::log(tests_per_rollback * exponent * fft_length));
+  return z * ntt_deviation(exponent, fft_length) <= Health::round_off_limit;
+}
+
+Exponent limit_of(std::uint32_t fft_length) {
+  Exponent limit = 0;
+  for (Exponent step = std::bit_floor(fft_length) << 6; step != 0; step /= 2) {
+    if (is_safe(limit + step, fft_length)) limit += step;
+  }
+  return limit;
+}
+
+}  // namespace
+
+// A weighted word is uniform over a range of 2^(b + f), where b = p / N and f is the next word's
+// phase / N. A coefficient is twice a sum of N / 2 products of two such, and the mean of 4^(f + f')
+// over them is 4^s (4 - 3 s) where f + f' = s modulo 1. That is at most 5.06.
+double ntt_deviation(Exponent exponent, std::uint32_t fft_length) {
+  return std::sqrt(2 * 5.06 * fft_length) / 12 * std::exp2(2.0 * exponent / fft_length - 92);
+}
+
+LengthLimits ntt_limits() {
+  std::vector<LengthLimits::Row> rows;
+  for (const std::uint32_t odd : odd_factors) {
+    for (std::uint32_t length = odd << 10; length <= 32U << 20; length *= 2) {
+      if (is_ntt_length(length)) rows.push_back({length, limit_of(length)});
+    }
+  }
+  std::ranges::sort(rows, {}, &LengthLimits::Row::fft_length);
+  return LengthLimits(std::move(rows));
+}
+
+// The matrix is about square, so that both passes have many tiles. It has 64 rows at least, so that
+// damage to a column meets every weight, and 1024 at most, so that two column tiles fit 99 KiB.
+std::optional<Shape> ntt_shape(std::uint32_t fft_length) {
+  if (!is_ntt_length(fft_length)) return std::nullopt;
+  const auto twos = static_cast<std::uint32_t>(std::countr_zero(fft_length));
+  Shape shape{fft_length >> twos, 3, twos - 4, 0};
+  while (shape.rows() < 64 || (3 * shape.rows() < shape.columns() && shape.rows() <= 512)) {
+    ++shape.log_band_rows;
+    --shape.log_columns;
+  }
+  while (shape.row_bytes() > 64 << 10) ++shape.log_parts;
+  return shape;
+}
+
+}  // namespace lehmer

@@ -1,0 +1,200 @@
+// The integer engine's arithmetic: exact at the ends of its ranges, and never outside them.
+#include <gmpxx.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "ntt/coefficient.cuh"
+#include "ntt/odd_dft.cuh"
+#include "ntt/pointwise.cuh"
+
+namespace lehmer::kernels::ntt {
+namespace {
+
+mpz_class integer(M31 x) { return x.value; }
+mpz_class integer(M61 x) { return mpz_class(std::to_string(static_cast<std::int64_t>(x.value))); }
+
+// Zero in each of its forms, values whose limbs are at their ends, and some at random.
+template <class F>
+std::vector<F> hard_values() {
+  constexpr auto modulus = static_cast<std::int64_t>(F::modulus);
+  std::vector<std::int64_t> all{0, 1, modulus, modulus - 1, modulus / 2, modulus / 2 + 1};
+  if constexpr (F::bits == 61) {
+    all.insert(all.end(), {-1, 3 * modulus, -3 * modulus, 1 << 30, modulus / 2 - (1 << 30),
+                           modulus / 2 - (1 << 30) + 1, modulus / 2 - (1 << 30) + 2});
+  }
+  std::mt19937_64 random(F::bits);
+  for (int i = 0; i < 2; ++i) all.push_back(static_cast<std::int64_t>(random() % F::modulus));
+  std::vector<F> values;
+  values.reserve(all.size());
+  for (const std::int64_t x : all) values.push_back({static_cast<decltype(F::value)>(x)});
+  return values;
+}
+
+template <class F>
+class Field : public testing::Test {
+ protected:
+  static bool is_reduced_form_of(F x, const mpz_class& exact) {
+    const mpz_class modulus = (mpz_class(1) << F::bits) - 1;
+    const int slack = F::bits == 61 ? 4 : 0;
+    return (integer(x) - exact) % modulus == 0 && integer(x) >= -slack &&
+           integer(x) <= modulus + slack;
+  }
+
+  static void check_products(Gaussian<F> z, Gaussian<F> w) {
+    const mpz_class straight = integer(z.re) * integer(w.re);
+    const mpz_class turned = integer(z.im) * integer(w.im);
+    const mpz_class up = integer(z.re) * integer(w.im);
+    const mpz_class across = integer(z.im) * integer(w.re);
+    const Twiddle<F> twiddle = twiddle_of(w);
+    const Gaussian<F> product = times<Direction::forward>(z, twiddle);
+    const Gaussian<F> quotient = times<Direction::inverse>(z, twiddle);
+    ASSERT_TRUE(is_reduced_form_of(z.re * twiddle.re, straight) &&
+                is_reduced_form_of(dot(z.re, twiddle.re, z.im, twiddle.im), straight + turned) &&
+                is_reduced_form_of(product.re, straight - turned) &&
+                is_reduced_form_of(product.im, across + up) &&
+                is_reduced_form_of(quotient.re, straight + turned) &&
+                is_reduced_form_of(quotient.im, across - up))
+        << z.re.value << " " << z.im.value << " " << w.re.value << " " << w.im.value;
+  }
+};
+
+using Fields = testing::Types<M31, M61>;
+TYPED_TEST_SUITE(Field, Fields, );
+
+TYPED_TEST(Field, MultipliesAtTheEndsOfItsRanges) {
+  std::vector<Gaussian<TypeParam>> points;
+  for (const auto re : hard_values<TypeParam>()) {
+    for (const auto im : hard_values<TypeParam>()) points.push_back({re, im});
+  }
+  for (const auto z : points) {
+    for (const auto w : points) ASSERT_NO_FATAL_FAILURE(this->check_products(z, w));
+  }
+}
+
+// Damage to most rows meets many roots, and is as good as random. A bit that flips in row 0 adds
+// only 2^k / odd to each coefficient in one field, with every k in some word.
+TEST(RangeCheck, SeesAFlipThatMeetsNoRoot) {
+  constexpr double limit = Health::round_off_limit * 0x1p31;
+  for (const int odd : {1, 3, 7, 9, 21}) {
+    M61 wide = power(M61::of(odd), M61::modulus - 2);
+    M31 narrow = power(M31::of(odd), M31::modulus - 2);
+    std::uint32_t from_wide = 0;
+    std::uint32_t from_narrow = 0;
+    for (int k = 0; k < 61; ++k, wide = (wide + wide).reduced(), narrow = narrow + narrow) {
+      from_wide = std::max(from_wide, Coefficient(wide, {0}).size());
+      from_narrow = std::max(from_narrow, Coefficient({0}, narrow).size());
+    }
+    EXPECT_GT(from_wide, limit) << odd;
+    EXPECT_GT(from_narrow, limit) << odd;
+  }
+}
+
+// Stands in for M61: the range of a value, in units of 2^61, whatever the data.
+struct Range {
+  static constexpr std::uint32_t bits = M61::bits;
+  static constexpr std::uint64_t modulus = M61::modulus;
+  struct Factor {};
+
+  static constexpr Range of(std::int64_t /*x*/) { return {}; }
+
+  // A constant's range is not followed.
+  constexpr void expect_within(double bound) const {
+    if (!std::is_constant_evaluated()) expect_from_to(-bound, bound);
+  }
+  void expect_from_to(double least, double most) const {
+    EXPECT_TRUE(least <= low && high <= most) << low << " to " << high;
+  }
+
+  [[nodiscard]] constexpr Range reduced() const {
+    expect_within(3);
+    return {};
+  }
+  [[nodiscard]] constexpr Factor factor() const {
+    expect_within(3);
+    return {};
+  }
+
+  // Shares below 2^-19 count as slack.
+  [[nodiscard]] Range times_two_to(int shift) const {
+    expect_within(3);
+    const double share = shift < 40 ? 0 : std::ldexp(1, shift - 61);
+    return {low * share, 1 + high * share};
+  }
+
+  friend constexpr Range operator+(Range a, Range b) { return {a.low + b.low, a.high + b.high}; }
+  friend constexpr Range operator-(Range a) { return {-a.high, -a.low}; }
+  friend constexpr Range operator-(Range a, Range b) { return a + -b; }
+  friend constexpr Range centred_sum(Range a, Range b) { return a + b + Range{-1, -1}; }
+  friend constexpr Range operator*(Range x, Factor /*w*/) { return x.reduced(); }
+  friend constexpr Range dot(Range x, Factor /*v*/, Range y, Factor /*w*/) {
+    return (x.reduced() + y.reduced()).reduced();
+  }
+
+  double low = 0;
+  double high = 1;
+};
+
+constexpr Gaussian<Range> any_point{{-3, 3}, {-3, 3}};
+
+template <unsigned Size>
+void expect_from_to(const Gaussian<Range> (&x)[Size], double least, double most) {
+  for (const auto& point : x) {
+    point.re.expect_from_to(least, most);
+    point.im.expect_from_to(least, most);
+  }
+}
+
+template <unsigned Size, class Twist>
+void follow_butterflies(Gaussian<Range> input, const Twist& twist) {
+  Gaussian<Range> x[Size];
+  std::ranges::fill(x, input);
+  butterfly<Direction::forward>(x, twist);
+  expect_from_to(x, -3, 3);
+  std::ranges::fill(x, Gaussian<Range>{});
+  butterfly<Direction::inverse>(x, twist);
+  expect_from_to(x, 0, 1);
+}
+
+template <unsigned... Size>
+void follow_butterflies() {
+  (follow_butterflies<Size>({}, NoTwist{}), ...);
+  (follow_butterflies<Size>(any_point, [](unsigned /*i*/) { return Twiddle<Range>{}; }), ...);
+}
+
+template <unsigned Size>
+void follow_odd_dft() {
+  Range x[Size];
+  odd_dft(x);
+  for (const Range range : x) range.expect_from_to(0, 1);
+}
+
+TEST(M61Ranges, HoldInEveryButterfly) {
+  follow_butterflies<2, 4, 8>();
+  follow_odd_dft<3>();
+  follow_odd_dft<7>();
+  follow_odd_dft<9>();
+}
+
+TEST(M61Ranges, HoldInThePointwiseStep) {
+  for (const bool squares : {true, false}) {
+    Leaves<Range> leaves({});
+    std::ranges::fill(leaves.a, any_point);
+    std::ranges::fill(leaves.b, any_point);
+    leaves.transform<Direction::forward>();
+    const Leaves<Range> factor = leaves;
+    for (unsigned i = 0; i < Leaves<Range>::size; ++i) {
+      squares ? leaves.square_at(i) : leaves.multiply_at(i, factor.a[i], factor.b[i]);
+    }
+    leaves.transform<Direction::inverse>();
+    expect_from_to(leaves.a, 0, 1);
+    expect_from_to(leaves.b, 0, 1);
+  }
+}
+
+}  // namespace
+}  // namespace lehmer::kernels::ntt
