@@ -74,8 +74,8 @@ class QueueRun {
       return;
     }
     // Then a crash has left the files of another assignment of this exponent.
-    if (earlier && (earlier->aid != assignment.aid ||
-                    earlier->factors != factors_suffix(assignment.factors))) {
+    if (earlier &&
+        (earlier->aid != assignment.aid || earlier->divisor != product_of(assignment.factors))) {
       test.remove_files();
     }
 

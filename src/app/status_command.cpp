@@ -39,8 +39,8 @@ std::vector<Row> queued_rows(const fs::path& work_file, Console& console) {
     for (const LineRemark& remark : list.remarks) console.warn(remark_text(file, remark));
     for (WorkLine& line : list.lines) {
       const Assignment& work = line.assignment;
-      const auto key = fmt::format("{},{},{},{}{}", kind_name(work.kind), work.exponent,
-                                   work.squarings, work.aid, factors_suffix(work.factors));
+      const auto key = fmt::format("{},{},{},{},{}", kind_name(work.kind), work.exponent,
+                                   work.squarings, work.aid, product_of(work.factors).get_str());
       if (listed.insert(key).second) rows.push_back({work, {.spec = work}});
     }
   }

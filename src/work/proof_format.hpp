@@ -15,6 +15,7 @@ namespace lehmer {
 
 struct Proof {
   static constexpr int version = 2;
+  static constexpr std::uint32_t our_hash_bits = 64;
 
   [[nodiscard]] Exponent exponent() const { return last.exponent(); }
   [[nodiscard]] ProofPower power() const { return static_cast<ProofPower>(middles.size()); }
@@ -24,7 +25,7 @@ struct Proof {
   Residue last;  // x_p
   std::vector<Residue> middles{};
   Factors factors{};
-  std::uint32_t hash_bits = 64;
+  std::uint32_t hash_bits = our_hash_bits;
 };
 
 std::string encode_proof(const Proof& proof);

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 #include <utility>
 
 #include "base/files.hpp"
 #include "base/hashes.hpp"
 #include "base/version.hpp"
 #include "platform/platform.hpp"
+#include "work/proof_format.hpp"
 
 namespace lehmer {
 namespace {
@@ -121,8 +123,10 @@ std::string result_json(const Result& result, std::uint32_t fft_length, std::tim
   json["error-code"] = error_code(result.errors);
   if (result.spec.kind == TestKind::prp) json["errors"] = {{"gerbicz", result.errors.gerbicz}};
   if (const auto& proof = result.proof) {
-    json["proof"] = {
-        {"version", 2}, {"power", proof->power}, {"hashsize", 64}, {"md5", proof->md5}};
+    json["proof"] = {{"version", Proof::version},
+                     {"power", proof->power},
+                     {"hashsize", Proof::our_hash_bits},
+                     {"md5", proof->md5}};
   }
   json["program"] = {
       {"name", program_name}, {"version", program_version}, {"port", platform::primenet_port}};
@@ -132,7 +136,7 @@ std::string result_json(const Result& result, std::uint32_t fft_length, std::tim
 }
 
 bool RecordedResult::is_of(const Result& result) const {
-  return is_of_same_run(result) && factors == factors_suffix(result.factors);
+  return is_of_same_run(result) && divisor == product_of(result.factors);
 }
 
 bool RecordedResult::is_of_same_run(const Result& result) const {
@@ -152,10 +156,10 @@ std::vector<RecordedResult> recorded_results(const std::filesystem::path& result
           json.at("program").at("name") != program_name) {
         continue;
       }
-      RecordedResult result{json.value("aid", ""), mark_of(json), "",
+      RecordedResult result{json.value("aid", ""), mark_of(json), 1,
                             json.at("shift-count").get<std::uint32_t>(), std::nullopt};
       for (const auto& factor : json.value("known-factors", Json::array())) {
-        result.factors += "/" + factor.get<std::string>();
+        result.divisor *= mpz_class(factor.get<std::string>(), 10);
       }
       if (const auto proof = json.find("proof"); proof != json.end()) {
         result.proof = {proof->at("power").get<ProofPower>(), proof->at("md5").get<std::string>()};
@@ -163,6 +167,8 @@ std::vector<RecordedResult> recorded_results(const std::filesystem::path& result
       found.push_back(std::move(result));
     } catch (const nlohmann::json::exception&) {
       continue;  // another program's line, or one that a power cut left unfinished
+    } catch (const std::invalid_argument&) {
+      continue;  // a factor that is no number
     }
   }
   return found;

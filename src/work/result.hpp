@@ -52,8 +52,8 @@ struct RecordedResult {
   [[nodiscard]] bool is_of(const Result& result) const;
 
   std::string aid;
-  std::string mark;     // the res64 or the hash
-  std::string factors;  // as factors_suffix gives them
+  std::string mark;   // the res64 or the hash
+  mpz_class divisor;  // the product of the known factors
   std::uint32_t shift;
   std::optional<ProofSummary> proof;
 };

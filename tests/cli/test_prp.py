@@ -150,6 +150,20 @@ class Proofs(Prp):
         self.assertEqual({f.read_bytes() for f in (self.folder / "proof").glob("1063-1*.proof")},
                          {reference.proof(1063, 1), reference.proof(1063, 1, "/1485761479")})
 
+    def test_the_order_of_the_factors_does_not_make_another_assignment(self):
+        lines = 'PRP=1,2,233,-1,"1399,135607"\n', 'PRP=1,2,233,-1,"135607,1399"\n'
+        self.write("worktodo.txt", "".join(lines))
+        self.assertEqual(self.run_program("--status")[0].count("233"), 1)
+        (self.folder / "results.txt").mkdir()
+        self.run_until_stuck()
+        finished = self.read("M233.prp.ckpt")
+        (self.folder / "results.txt").rmdir()
+        self.run_program()
+        self.write("M233.prp.ckpt", finished)  # as a crash at the very end leaves it
+        self.write("worktodo.txt", lines[1])
+        self.run_program()
+        self.assertEqual([r["known-factors"] for r in self.results()], [["1399", "135607"]])
+
     def test_the_proof_is_published_only_after_its_result(self):
         (self.folder / "results.txt").mkdir()
         self.run_until_stuck("--prp", P)
