@@ -17,9 +17,9 @@ class RootOfTwo {
     per_word_ = (Order - grid.wide_words % Order) * per_phase_ % Order;
   }
 
-  // The weight's logarithm to base 2.
+  // The weight's logarithm to base 2. N Order must be below 2^32.
   [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t log_at(std::uint32_t phase) const {
-    return phase % Order * per_phase_ % Order;
+    return phase * per_phase_ % Order;
   }
 
   // That of the next word. After a wide word the phase gains N, and r^N = 2.

@@ -75,7 +75,8 @@ class Chain {
     for (const Word& word : words_) tile_.m61.part(word.place) = M61::of(word.value);
   }
 
-  // The second word keeps what is left of the carry, which is far below its own range.
+  // A coefficient is below N 4^width, so at most about N is left of a carry after two words. That
+  // suits a word of 32 bits, and narrower ones pass it on to the last.
   LEHMER_DEVICE void take_back_with(std::int64_t carry) {
     LEHMER_UNROLL
     for (Word& word : words_) {
@@ -83,7 +84,16 @@ class Chain {
     }
     std::uint64_t sum = static_cast<std::uint64_t>(carry) + words_[0].value;
     words_[0].value = split_long_word(sum, width(words_[0]));
-    words_[1].value += static_cast<std::int64_t>(sum);
+    if (arguments_.grid.narrow_width >= 32) {
+      words_[1].value += static_cast<std::int64_t>(sum);
+      return;
+    }
+    LEHMER_UNROLL
+    for (unsigned i = 1; i < size - 1; ++i) {
+      sum += words_[i].value;
+      words_[i].value = split_long_word(sum, width(words_[i]));
+    }
+    words_[size - 1].value += static_cast<std::int64_t>(sum);
   }
 
   // The subtrahend is for one of the halves. Its word may end up twice its usual size.

@@ -38,10 +38,12 @@ class ColumnTile {
         const unsigned run = first + i * run_step();
         const Gaussian<M61> in_m61 = converted(run, of_m61[i]);
         const Gaussian<M31> in_m31 = converted(run, of_m31[i]);
+        const unsigned place = in_tile(run);
         // A row that is its own mirror is on both sides.
-        if (run > last || (is_mirror() && mirror_mask(run) == 0)) continue;
-        m61.at(in_tile(run)) = in_m61;
-        m31.at(in_tile(run)) = in_m31;
+        const bool repeats = (mirror_mask(run) | (is_mirror() ? 0 : 1)) == 0;
+        if (repeats || run > last) continue;
+        m61.at(place) = in_m61;
+        m31.at(place) = in_m31;
       }
     }
   }

@@ -42,7 +42,7 @@ LEHMER_HOST_DEVICE Gaussian<F> times_i(Gaussian<F> z) {
 // reduced.
 template <class F>
 LEHMER_HOST_DEVICE Gaussian<F> times_eighth_root(Gaussian<F> z) {
-  return {(z.re - z.im).times_two_to(F::bits / 2), (z.re + z.im).times_two_to(F::bits / 2)};
+  return {(z.re - z.im).over_root_two(), (z.re + z.im).over_root_two()};
 }
 
 template <class F>

@@ -37,6 +37,8 @@ struct M31 {
     return {(value << shift & modulus) + (value >> (bits - shift))};
   }
 
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 over_root_two() const { return times_two_to(15); }
+
   friend constexpr LEHMER_HOST_DEVICE M31 operator-(M31 a) { return {a.value ^ modulus}; }
   friend constexpr LEHMER_HOST_DEVICE M31 operator+(M31 a, M31 b) {
     return from_sum(a.value + b.value);

@@ -78,6 +78,12 @@ struct M61 {
     return {(value << shift & modulus) + above(value, bits - shift)};
   }
 
+  // times_two_to(30), in fewer instructions.
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 over_root_two() const {
+    return {
+        wide_mul_add(static_cast<std::uint32_t>(value) & 0x7FFF'FFFF, 1U << 30, above(value, 31))};
+  }
+
   friend constexpr LEHMER_HOST_DEVICE M61 operator-(M61 a) { return {0 - a.value}; }
   friend constexpr LEHMER_HOST_DEVICE M61 operator+(M61 a, M61 b) { return {a.value + b.value}; }
   friend constexpr LEHMER_HOST_DEVICE M61 operator-(M61 a, M61 b) { return {a.value - b.value}; }

@@ -22,9 +22,9 @@ class SharedPoints {
     return *reinterpret_cast<Point*>(bytes_ + (swizzled(base) ^ swizzled(offset)));
   }
 
-  // The real and imaginary parts in turn.
+  // The real and imaginary parts in turn, swizzled as their points are.
   [[nodiscard]] LEHMER_DEVICE F& part(unsigned index) const {
-    return reinterpret_cast<F*>(&at(index / 2))[index % 2];
+    return reinterpret_cast<F*>(bytes_)[index ^ (index >> 3 & 30)];
   }
 
   [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned offset) const {

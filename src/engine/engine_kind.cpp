@@ -50,8 +50,9 @@ std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
          length_text(above->fft_length);
 }
 
-// A two-pass engine spreads a carry over only two words. The second gains about sqrt(N) / 4,
-// whatever its width, and that must stay well below its range.
+// The fused engine spreads a carry over only two words. The second gains about sqrt(N) / 4,
+// whatever its width, and that must stay well below its range. The ntt engine has no round-off to
+// show a worse case, so it uses four, and at these widths the last gains less than 1 from any data.
 Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
   if (kind == EngineKind::cufft) return fft_length;
   return (static_cast<Exponent>(std::bit_width(fft_length)) / 2 + 2) * fft_length;

@@ -21,7 +21,7 @@ class WordEngine : public Engine {
   Residue store(Reg x) final;
   std::uint64_t res64(Reg x, std::uint32_t shift) final;
   void copy(Reg x, Reg y) final;
-  Health finish() final;
+  Health finish() override;
 
  protected:
   explicit WordEngine(const WordLayout& layout);

@@ -93,6 +93,23 @@ TEST_P(LargeTwoPass, SquaresPatterns) {
 INSTANTIATE_TEST_SUITE_P(Gpu, LargeTwoPass, testing::Values(EngineKind::fused, EngineKind::ntt),
                          EngineFixture::name);
 
+using LargeNtt = EngineFixture;
+
+// The squares of 0101... stay patterned, so their coefficients grow as N and not as its root.
+TEST_P(LargeNtt, KeepsPatternsExactInItsNarrowestWords) {
+  constexpr std::uint32_t length = 1U << 20;
+  const Exponent p = 12'603'883;
+  const auto run = [&](Engine& engine) {
+    const Reg x = loaded(engine, {p, mersenne(p) / 3});
+    engine.square(x, 8, Step::plain());
+    EXPECT_TRUE(is_sound(engine.finish()));
+    return engine.store(x);
+  };
+  EXPECT_EQ(run(*make(p, length)), run(*make_gmp_engine(p)));
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, LargeNtt, testing::Values(EngineKind::ntt), EngineFixture::name);
+
 using LargeFused = LargeTwoPass;
 
 TEST_P(LargeFused, AgreesWithCufftInTheShapesOfSmallerCards) {

@@ -80,6 +80,13 @@ TEST_P(Ntt, CarriesTheLargestCoefficientsThatFit) {
   }
 }
 
+TEST_P(Ntt, AHigherRoundOffLimitDoesNotApply) {
+  const Exponent p = prime_at_most(2048 * 44);
+  const auto engine = make(p, 2048);
+  engine->square(loaded(*engine, Residue::random(p, 1)), 1, Step::plain());
+  EXPECT_FALSE(engine->finish().is_sound(1));
+}
+
 // The limits rest on this model. The largest of 16K coefficients, of which few are at the phases
 // with the largest deviation, should be about 3.4 times that.
 TEST_P(Ntt, CoefficientsAreAsLargeAsTheModelSays) {

@@ -119,10 +119,11 @@ struct Range {
     return {};
   }
 
-  // Shares below 2^-19 count as slack.
+  [[nodiscard]] Range over_root_two() const { return reduced(); }
+
   [[nodiscard]] Range times_two_to(int shift) const {
     expect_within(3);
-    const double share = shift < 40 ? 0 : std::ldexp(1, shift - 61);
+    const double share = std::ldexp(1, shift - 61);
     return {low * share, 1 + high * share};
   }
 

@@ -47,6 +47,13 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
     return static_cast<Multiplicand>(multiplicands_.size() - 1);
   }
 
+  // Some damage reaches little more than the usual limit, so a user's higher one must not apply.
+  Health finish() override {
+    Health health = TwoPassEngine::finish();
+    if (health.damage.empty() && !health.is_sound()) health.damage = "the transformed data";
+    return health;
+  }
+
  private:
   struct Points {
     Points(cudaStream_t stream, std::size_t count) : m61(stream, count), m31(stream, count) {}

@@ -55,13 +55,15 @@ LengthLimits ntt_limits() {
   return LengthLimits(std::move(rows));
 }
 
-// The matrix is about square, so that both passes have many tiles. It has 64 rows at least, so that
-// damage to a column meets every weight, and 1024 at most, so that two column tiles fit 99 KiB.
+// The matrix is about square, so that both passes have many tiles. It has 1024 rows at most, so
+// that two column tiles fit 99 KiB. It has 192 at least where it can: damage to a column may show
+// at only a few of the 61 weights, and should meet each several times.
 std::optional<Shape> ntt_shape(std::uint32_t fft_length) {
   if (!is_ntt_length(fft_length)) return std::nullopt;
   const auto twos = static_cast<std::uint32_t>(std::countr_zero(fft_length));
   Shape shape{fft_length >> twos, 3, twos - 4, 0};
-  while (shape.rows() < 64 || (3 * shape.rows() < shape.columns() && shape.rows() <= 512)) {
+  while (shape.columns() > 8 && shape.rows() <= 512 &&
+         (shape.rows() < 192 || 3 * shape.rows() < shape.columns())) {
     ++shape.log_band_rows;
     --shape.log_columns;
   }
