@@ -6,12 +6,27 @@
 
 namespace lehmer::cuda {
 
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+std::string needed_driver() {
+  return "NVIDIA's driver for CUDA " + version_text(CUDART_VERSION) +
+         " or later, from your system's packages or nvidia.com/drivers";
+}
+
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   const auto message =
       std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status);
   if (status == cudaErrorNoKernelImageForDevice) {
-    throw DeviceUnavailable(message + ". Build lehmer again on the machine that has this card");
+    throw DeviceUnavailable(message +
+                            ". This build has no code for the card: install a release "
+                            "package, or build lehmer on the machine that has the card");
+  }
+  // A driver of the same major version starts, but lacks the newer calls and PTX.
+  if (status == cudaErrorUnsupportedPtxVersion || status == cudaErrorCallRequiresNewerDriver) {
+    throw DeviceUnavailable(message + ". Install " + needed_driver());
   }
   if (status == cudaErrorMemoryAllocation) throw OutOfDeviceMemory(message);
   throw DeviceError(message);

@@ -14,9 +14,7 @@
 namespace lehmer {
 namespace {
 
-std::string version_text(int version) {
-  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-}
+using cuda::version_text;
 
 // 0 without a driver.
 int driver_version() {
@@ -26,12 +24,21 @@ int driver_version() {
 }
 
 std::string why_no_gpu(cudaError_t status) {
-  if (driver_version() == 0) return "no NVIDIA driver is installed";
+  if (driver_version() == 0) return "there is no NVIDIA driver: install " + cuda::needed_driver();
   if (status == cudaErrorInsufficientDriver) {
-    return "the NVIDIA driver supports CUDA " + version_text(driver_version()) +
-           ", and this build needs " + version_text(CUDART_VERSION) + ": install a newer driver";
+    return "the NVIDIA driver supports only CUDA " + version_text(driver_version()) + ": install " +
+           cuda::needed_driver();
   }
   return cudaGetErrorString(status);
+}
+
+// Asked first, because cuFFT gives no cause when it fails on such a card.
+void refuse_dropped_card(const Gpu& gpu) {
+  if (CUDART_VERSION < 13000 || gpu.compute_capability >= 75) return;
+  throw DeviceUnavailable(gpu.name + " (sm_" + std::to_string(gpu.compute_capability) +
+                          ") is too old for CUDA " + version_text(CUDART_VERSION) +
+                          ": install CUDA Toolkit 12.9 and build lehmer with it, or use "
+                          "--engine gmp");
 }
 
 }  // namespace
@@ -65,6 +72,7 @@ std::vector<Gpu> list_gpus() {
 
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
                                         std::uint32_t fft_length) {
+  refuse_dropped_card(gpu);
   if (!can_run(gpu, kind, fft_length)) throw std::invalid_argument("the engine lacks this length");
   if (kind == EngineKind::fused) {
     return make_gpu_engine(gpu, fused_plan(fft_length, gpu.shared_bytes_per_block).value(),

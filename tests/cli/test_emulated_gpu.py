@@ -99,6 +99,19 @@ class EmulatedGpu(CliTest):
         for row in rows:
             self.assertAlmostEqual(row["test-seconds"], row["us-per-iteration"] * 1277e-6)
 
+    def test_a_driver_or_card_that_will_not_do_says_what_to_install(self):
+        driver = "nstall NVIDIA's driver for CUDA 13.0 or later"
+        for setup, message in [
+            ("no-driver", f"there is no NVIDIA driver: i{driver}"),
+            ("old-driver", f"supports only CUDA 12.2: i{driver}"),
+            ("new-ptx", f"I{driver}"),
+            ("old-card", "(sm_70) is too old for CUDA 13.0: install CUDA Toolkit 12.9"),
+            ("no-code", "no code for the card: install a release package"),
+        ]:
+            with self.subTest(setup):
+                self.environment = {"EMULATE_SETUP": setup}
+                self.assertIn(message, self.run_program("-d", 0, "-f", 64, 1279, code=3)[1])
+
     def test_info_lists_the_card(self):
         self.assertEqual(self.events("-info", kind="device")[0]["name"], "Emulated GPU")
         self.assertIn("this machine has 1", self.run_program("-d", 1, 127, code=3)[1])

@@ -28,6 +28,12 @@ constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
 
 std::atomic<bool> is_lost = false;
 
+// EMULATE_SETUP names something that is wrong with the machine from the start.
+bool has_setup(std::string_view name) {
+  const char* const setting = std::getenv("EMULATE_SETUP");
+  return setting != nullptr && setting == name;
+}
+
 // EMULATE_GPU_FAULT=<kind>:<n> spoils the n-th wait for the device. A "glitch" fails that wait,
 // "lost" fails allocations from there on too, and "hang" never returns.
 cudaError_t outcome_of_wait() {
@@ -51,6 +57,8 @@ void emulator::enqueue(cudaStream_t stream, std::function<void()> work) {
 }
 
 cudaError_t emulator::launch(const cudaLaunchConfig_t& config, std::function<void()> thread_body) {
+  if (has_setup("no-code")) return cudaErrorNoKernelImageForDevice;
+  if (has_setup("new-ptx")) return cudaErrorUnsupportedPtxVersion;
   if (config.gridDim.x == 0 || config.blockDim.x > max_block_threads ||
       config.dynamicSmemBytes > max_shared_bytes) {
     return cudaErrorInvalidValue;
@@ -63,11 +71,13 @@ cudaError_t emulator::launch(const cudaLaunchConfig_t& config, std::function<voi
 const char* cudaGetErrorString(cudaError_t /*error*/) { return "invalid argument"; }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  *version = CUDART_VERSION;
+  *version = has_setup("old-driver") ? 12020 : CUDART_VERSION;
+  if (has_setup("no-driver")) *version = 0;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
+  if (has_setup("no-driver") || has_setup("old-driver")) return cudaErrorInsufficientDriver;
   *count = std::getenv("EMULATE_BROKEN_GPU") != nullptr ? 2 : 1;  // only device 0 can be opened
   return cudaSuccess;
 }
@@ -75,7 +85,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
   *properties = {.name = "Emulated GPU",
                  .major = 7,
-                 .minor = 5,
+                 .minor = has_setup("old-card") ? 0 : 5,
                  .multiProcessorCount = 2,
                  .l2CacheSize = 1 << 20,
                  .totalGlobalMem = std::size_t{1} << 30,

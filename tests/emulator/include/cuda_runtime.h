@@ -27,7 +27,9 @@ enum cudaError_t {
   cudaErrorInvalidValue,
   cudaErrorInsufficientDriver,
   cudaErrorMemoryAllocation,
-  cudaErrorNoKernelImageForDevice
+  cudaErrorNoKernelImageForDevice,
+  cudaErrorUnsupportedPtxVersion,
+  cudaErrorCallRequiresNewerDriver
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal };
