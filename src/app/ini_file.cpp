@@ -172,4 +172,12 @@ Settings read_ini_file(const std::filesystem::path& file, const Warn& warn) {
   return reader.settings;
 }
 
+std::vector<std::string> ini_key_names() {
+  std::vector<std::string> names;
+  for (const Key& key : ini_keys) {
+    if (key.apply != note_meaningless) names.emplace_back(key.name);
+  }
+  return names;
+}
+
 }  // namespace lehmer

@@ -12,4 +12,7 @@ namespace lehmer {
 // that cannot be used throws UsageError; a file that cannot, FileError.
 Settings read_ini_file(const std::filesystem::path& file, const Warn& warn);
 
+// The keys that have an effect.
+std::vector<std::string> ini_key_names();
+
 }  // namespace lehmer

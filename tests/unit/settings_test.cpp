@@ -4,6 +4,7 @@
 #include "app/options.hpp"
 #include "app/report_line.hpp"
 #include "base/files.hpp"
+#include "base/user_text.hpp"
 #include "base/version.hpp"
 #include "support/helpers.hpp"
 
@@ -44,6 +45,30 @@ TEST_F(Ini, EveryKey) {
   EXPECT_EQ(s.output->header_interval, -1);
   EXPECT_EQ(s.output->header + s.output->line, " a # b%p;");
   EXPECT_EQ(s.meaningless.size(), 6U);
+}
+
+TEST_F(Ini, TheSampleShowsEveryKeyAndItsDefault) {
+  const auto sample = read_file(TEST_DATA "/../../deploy/CUDALucas.ini", 1 << 20);
+  std::string uncommented;
+  std::vector<std::string> keys;
+  for (std::string_view rest = sample; !rest.empty();) {
+    const auto line = visible_text(take_text_line(rest));
+    ASSERT_TRUE(line.empty() || line.starts_with('#')) << line;
+    if (line.size() < 2 || line[1] == ' ') continue;
+    uncommented += line.substr(1) + "\n";
+    keys.push_back(line.substr(1, line.find('=') - 1));
+  }
+  EXPECT_TRUE(std::ranges::is_permutation(keys, ini_key_names())) << joined(keys, " ");
+
+  const auto values = [](const Settings& s) {
+    return std::tuple(s.work_file, s.results_file, s.keep_checkpoints, s.keep_folder, s.devices.all,
+                      s.devices.listed, s.print_info, s.keys, s.test.checkpoint_interval,
+                      s.test.report_interval, s.error_limit(), s.error_reset_percent,
+                      s.test.paranoid, s.proof.disk_gb.value_or(ProofWishes::default_disk_gb),
+                      s.polite, s.polite_interval, s.fft_length);
+  };
+  EXPECT_EQ(values(read(uncommented)), values(Settings{}));
+  EXPECT_EQ(warnings, "");
 }
 
 TEST_F(Ini, AsPeopleSaveIt) {
