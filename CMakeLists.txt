@@ -181,8 +181,7 @@ add_custom_command(TARGET lehmer POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E $<IF:$<BOOL:${WIN32}>,copy,create_symlink>
           $<TARGET_FILE_NAME:lehmer> CUDALucas${CMAKE_EXECUTABLE_SUFFIX}
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
-set_target_properties(lehmer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS lehmer)
+include(cmake/Install.cmake)
 
 add_executable(measure_limits fft_sizes/limit_model.cpp fft_sizes/measure_limits.cpp)
 target_link_libraries(measure_limits PRIVATE lehmer_host lehmer_gpu)

@@ -4,8 +4,9 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
-PACKAGES = cmake g++ libcli11-dev libfmt-dev libgmp-dev libgtest-dev libspdlog-dev \
-           libssl-dev nlohmann-json3-dev python3 zlib1g-dev
+PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
+           libspdlog-dev libssl-dev nlohmann-json3-dev python3 zlib1g-dev
+WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
 LINT_PACKAGES = clang-format clang-tidy
 SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
 
@@ -22,7 +23,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: all configure deps run test lint-deps lint format clean
+.PHONY: all configure deps run test package wine-deps lint-deps lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -43,6 +44,15 @@ run: all
 test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# The .deb and the tarball, for every card, in $(BUILD)/release.
+package:
+	cmake --preset release -B $(BUILD)/release $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/release --parallel $(JOBS) --target lehmer
+	cd $(BUILD)/release && cpack
+
+wine-deps:
+	$(call install_missing,$(WINE_PACKAGES))
 
 lint-deps:
 	$(call install_missing,$(LINT_PACKAGES))

@@ -128,7 +128,7 @@ Arguments::Arguments(std::vector<std::string> words)
     : app_(std::make_unique<CLI::App>(
           "Tests whether 2^EXPONENT - 1 is prime, by the Lucas-Lehmer or the PRP test on a GPU.",
           program_name)) {
-  app_->get_formatter()->column_width(30);
+  app_->get_formatter()->column_width(31);  // help2man needs two blanks before a description
   app_->set_help_flag("-h,--help", "Print this help");
   app_->add_option("EXPONENT", bare_words_,
                    fmt::format("A prime from 2 to {}, or a work file (worktodo.txt)", max_exponent))

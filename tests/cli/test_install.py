@@ -1,0 +1,98 @@
+"""The program and its companions as `cmake --install` leaves them, or as they are in LEHMER_PREFIX."""
+import gzip
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import BUILD, CliTest
+
+
+def output_of(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+class Installed(CliTest):
+    environment = {**CliTest.environment, "LD_LIBRARY_PATH": ""}
+
+    @classmethod
+    def setUpClass(cls):
+        if "LEHMER_PREFIX" in os.environ:
+            cls.prefix = Path(os.environ["LEHMER_PREFIX"]).resolve()
+        else:
+            root = Path(tempfile.mkdtemp(prefix="lehmer-test-")).resolve()
+            cls.addClassCleanup(shutil.rmtree, root)
+            output_of("cmake", "--install", BUILD, "--prefix", root / "first")
+            cls.prefix = (root / "first").rename(root / "moved here")  # as a tarball may be
+        cls.program = cls.prefix / "bin/lehmer"
+        cls.help = output_of(cls.program, "--help")
+        cls.flags = [flag for names in re.findall(r"^ +(-[-\w]+(?:, *-[-\w]+)?)", cls.help, re.M)
+                     for flag in re.split(", *", names)]
+        assert len(cls.flags) > 30, cls.help
+
+    def test_it_runs_with_the_sample_settings_under_both_names(self):
+        sample = (self.prefix / "share/lehmer/CUDALucas.ini").read_text()
+        self.write("CUDALucas.ini", re.sub(r"(?m)^#(?=\w)", "", sample))
+        self.write("worktodo.txt", "Test=11213\n")
+        out, err = self.run_program(program=self.prefix / "bin/CUDALucas")
+        self.assertRegex(out, r"(?s)M11213 +10000 0x.*M\( 11213 \)P")
+        self.assertEqual(err, "")
+
+    def test_its_self_test(self):
+        self.assertIn("3 passed, 0 failed", self.run_program("-r")[0])
+
+    def test_it_needs_neither_the_toolkit_nor_the_driver_to_start(self):
+        found = dict(re.findall(r"(\S+) => (.*?)(?: \(0x|$)", output_of(
+            "ldd", self.program, env={**os.environ, **self.environment}), re.M))
+        nvidias = [Path(path).resolve().parent for name, path in found.items()
+                   if re.match("lib(cu|nv)", name)]
+        has_cuda = "without CUDA" not in self.run_program("-info", "--status")[0]
+        self.assertEqual(nvidias, [self.prefix / "lib/lehmer"] * has_cuda)
+
+    def test_it_takes_no_library_from_the_current_folder(self):
+        self.write("libgmp.so.10", "not a library")
+        for program in {self.program, *BUILD.glob("lehmer")}:
+            self.assertIn("lehmer", self.run_program("-v", program=program)[0])
+
+    def test_the_man_page_has_an_entry_for_each_flag(self):
+        page = gzip.decompress((self.prefix / "share/man/man1/CUDALucas.1.gz").read_bytes()).decode()
+        tags = re.findall(r"^\.TP\n(-.*)\n[^.]", re.sub(r"\\f.|\\", "", page), re.M)
+        self.assertLessEqual(set(self.flags), set(re.findall(r"-[-\w]+", " ".join(tags))))
+        self.assertIn(".SH FILES", page)
+
+    def completions(self, previous, word):
+        script = self.prefix / "share/bash-completion/completions/CUDALucas"
+        return output_of("bash", "-c", '. "$0"; _lehmer "$@"; echo "${COMPREPLY[@]}"', script,
+                         self.program, word, previous, cwd=self.folder).split()
+
+    def test_completion(self):
+        self.write("mine.txt", "")
+        (self.folder / "more").mkdir()
+        engines = re.search(r"the choices are (\S+)",
+                            self.run_program("--engine", "none", code=2)[1])[1].split("|")
+        self.assertLessEqual({*self.flags, "-cufftbench"}, set(self.completions("lehmer", "-")))
+        for previous, word, expected in [
+            ("--engine", "", engines),
+            ("--json", "--work", ["--worker", "--workers"]),
+            ("--prp", "--fa", ["--factors"]),
+            ("-i", "mi", ["mine.txt"]),
+            ("--proof-dir", "m", ["more"]),
+            ("-k", "m", ["mine.txt", "more"]),
+            ("-c", "", []),
+            ("-polite", "", []),
+        ]:
+            with self.subTest(previous):
+                self.assertCountEqual(self.completions(previous, word), expected)
+
+    def test_the_program_takes_the_command_line_of_the_unit(self):
+        unit = (self.prefix / "lib/systemd/system/lehmer.service").read_text()
+        name, *flags = re.search(r"^ExecStart=(.*)", unit, re.M)[1].split()
+        _, err = self.run_program(*flags, program=self.prefix / "bin" / name, code=3)
+        self.assertRegex(err, "driver|CUDA")
+
+
+if __name__ == "__main__":
+    unittest.main()
