@@ -36,7 +36,9 @@ set(sanitized_sources ${base_sources} ${host_sources} src/engine/no_gpu.cpp)
 list(FILTER sanitized_sources EXCLUDE REGEX "arguments|console|embedded")
 list(TRANSFORM sanitized_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(lehmer_sanitized OBJECT ${sanitized_sources})
-set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+if(NOT MINGW)  # which has none
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+endif()
 target_compile_options(lehmer_sanitized PUBLIC ${sanitizers} -O0 -g1)
 target_compile_definitions(lehmer_sanitized PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_options(lehmer_sanitized PUBLIC ${sanitizers})
@@ -56,6 +58,7 @@ add_executable(host_tests
   unit/lucas_lehmer_test.cpp
   unit/math_test.cpp
   unit/peer_files_test.cpp
+  unit/platform_test.cpp
   unit/proof_test.cpp
   unit/property_test.cpp
   unit/prp_test.cpp

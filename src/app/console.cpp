@@ -13,10 +13,10 @@
 namespace lehmer {
 namespace {
 
-// A closed terminal or pipe stops the test through its signal, so failure needs no handling here.
+// A closed terminal or pipe stops the test. No other failure is worth that.
 void put(std::FILE* stream, std::string_view text) {
-  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stream));
-  static_cast<void>(std::fflush(stream));
+  const bool is_short = std::fwrite(text.data(), 1, text.size(), stream) != text.size();
+  if (std::fflush(stream) != 0 || is_short) platform::stop_if_pipe(stream);
 }
 
 std::string to_json(const Event& event) {

@@ -20,9 +20,9 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-[[noreturn]] void fail(const std::string& action, const fs::path& path, int error = errno) {
-  throw FileError("cannot " + action + " " + path.string() + ": " +
-                  std::generic_category().message(error));
+[[noreturn]] void fail(const std::string& action, const fs::path& path,
+                       std::error_code error = {errno, std::generic_category()}) {
+  throw FileError("cannot " + action + " " + path.string() + ": " + error.message());
 }
 
 void put_synced(const fs::path& path, const char* mode, std::string_view bytes) {
@@ -33,13 +33,15 @@ void put_synced(const fs::path& path, const char* mode, std::string_view bytes) 
   }
 }
 
-void replace_by_way_of(const fs::path& temporary, const fs::path& path, std::string_view bytes) {
+void replace_by_way_of(const fs::path& temporary, const fs::path& path, std::string_view bytes,
+                       const std::function<void()>& before_rename = {}) {
   std::error_code ignored;
   try {
     write_synced(temporary, bytes);
     if (const auto old = fs::status(path, ignored); exists(old)) {
       fs::permissions(temporary, old.permissions(), ignored);
     }
+    if (before_rename) before_rename();
     platform::rename_synced(temporary, path);
   } catch (const FileError&) {
     if (is_regular_file(temporary, ignored)) fs::remove(temporary, ignored);
@@ -52,7 +54,7 @@ void replace_by_way_of(const fs::path& temporary, const fs::path& path, std::str
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
   std::error_code error;
   const auto size = fs::file_size(path, error);
-  if (error) fail("read", path, error.value());
+  if (error) fail("read", path, error);
   const File file(std::fopen(path.string().c_str(), "rb"));
   if (!file) fail("read", path);
   std::string bytes(std::min<std::uintmax_t>(size, max_bytes), '\0');
@@ -82,8 +84,9 @@ void replace_file(const fs::path& path, std::string_view bytes) {
                     bytes);
 }
 
-void replace_own_file(const fs::path& path, std::string_view bytes) {
-  replace_by_way_of(with_suffix(path, ".new"), path, bytes);
+void replace_own_file(const fs::path& path, std::string_view bytes,
+                      const std::function<void()>& before_rename) {
+  replace_by_way_of(with_suffix(path, ".new"), path, bytes, before_rename);
 }
 
 void remove_files_in(const fs::path& folder,

@@ -21,7 +21,8 @@ void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 // The same for a file that has one writer at a time. It goes by way of "<path>.new", so crashes
 // leave no more than that behind, and it keeps the file's permissions.
-void replace_own_file(const std::filesystem::path& path, std::string_view bytes);
+void replace_own_file(const std::filesystem::path& path, std::string_view bytes,
+                      const std::function<void()>& before_rename = {});
 
 // Removes the chosen files of a folder, and the folder if that empties it. Ignores failures.
 void remove_files_in(const std::filesystem::path& folder,

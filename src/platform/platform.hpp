@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <system_error>
 
 namespace lehmer::platform {
 
@@ -17,6 +18,9 @@ extern const int primenet_port;
 // From here on Ctrl-C, a termination request and a closed terminal or pipe only raise the flag.
 void catch_stop_signals();
 bool stop_requested();
+
+// To be called after a failed write, since not every system signals a closed pipe.
+void stop_if_pipe(std::FILE* stream);
 
 // The width of standard output, if it is a terminal that can redraw a line.
 std::optional<int> terminal_columns();
@@ -34,6 +38,15 @@ void sync_folder_of(const std::filesystem::path& path);
 void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to);
 
 extern const bool can_replace_open_file;
+
+// Whether a writer has the file open, on a system where that keeps it from being removed.
+bool is_held_by_writer(const std::filesystem::path& file);
+
+// Creates an empty file that must not exist yet, and in the same step marks it in a way that other
+// programs do not. The mark may be a link to `anchor`, an empty file of the same folder.
+std::error_code create_marked(const std::filesystem::path& file,
+                              const std::filesystem::path& anchor);
+bool is_marked(const std::filesystem::path& file, const std::filesystem::path& anchor);
 
 // What CUDALucas ends the name of a kept checkpoint with.
 extern const char* const kept_checkpoint_suffix;

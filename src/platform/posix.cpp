@@ -124,6 +124,9 @@ void catch_stop_signals() {
 
 bool stop_requested() { return stop_flag; }
 
+// SIGPIPE has done it.
+void stop_if_pipe(std::FILE* /*stream*/) {}
+
 std::optional<int> terminal_columns() {
   winsize size{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || environment("TERM") == "dumb") {
@@ -158,6 +161,20 @@ void rename_synced(const std::filesystem::path& from, const std::filesystem::pat
                     error.message());
   }
   sync_folder_of(to);
+}
+
+bool is_held_by_writer(const std::filesystem::path& /*file*/) { return false; }
+
+std::error_code create_marked(const std::filesystem::path& file,
+                              const std::filesystem::path& anchor) {
+  std::error_code error;
+  create_hard_link(anchor, file, error);
+  return error;
+}
+
+bool is_marked(const std::filesystem::path& file, const std::filesystem::path& anchor) {
+  std::error_code absent;
+  return equivalent(file, anchor, absent);
 }
 
 std::tm local_time(std::time_t time) {

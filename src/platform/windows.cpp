@@ -4,9 +4,11 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <forward_list>
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "base/stopwatch.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer::platform {
@@ -21,6 +23,22 @@ BOOL WINAPI on_console_event(DWORD event) {
   return TRUE;
 }
 
+std::error_code last_error() { return {static_cast<int>(GetLastError()), std::system_category()}; }
+
+// Opens the file and closes it again.
+std::error_code touch(const std::filesystem::path& file, DWORD sharing, DWORD creation,
+                      DWORD attributes) {
+  HANDLE handle =
+      CreateFileW(file.c_str(), GENERIC_READ, sharing, nullptr, creation, attributes, nullptr);
+  if (handle == INVALID_HANDLE_VALUE) return last_error();
+  CloseHandle(handle);
+  return {};
+}
+
+// Windows cannot ask about a lock without taking it, which would turn a real taker away. So each
+// byte has a sign, which its holder locks too, and only that is asked about.
+constexpr std::uint64_t sign_of(std::uint64_t offset) { return offset + (1ULL << 40); }
+
 class LockableFile final : public ByteLock {
  public:
   LockableFile(const std::filesystem::path& path, DWORD access, DWORD creation)
@@ -30,23 +48,26 @@ class LockableFile final : public ByteLock {
   LockableFile(const LockableFile&) = delete;
   LockableFile& operator=(const LockableFile&) = delete;
   ~LockableFile() override {
-    if (handle_ == INVALID_HANDLE_VALUE) return;
-    UnlockFileEx(handle_, 0, 1, 0, &place_);  // closing alone frees it only in time
-    CloseHandle(handle_);
+    // Closing alone frees them only in time.
+    for (OVERLAPPED& place : held_) UnlockFileEx(handle_, 0, 1, 0, &place);
+    if (handle_ != INVALID_HANDLE_VALUE) CloseHandle(handle_);
   }
 
-  // ERROR_SUCCESS, ERROR_LOCK_VIOLATION if the byte is taken, or another cause.
-  DWORD lock(DWORD flags, std::uint64_t offset) {
-    place_.Offset = static_cast<DWORD>(offset);
-    place_.OffsetHigh = static_cast<DWORD>(offset >> 32);
-    const bool locked = handle_ != INVALID_HANDLE_VALUE &&
-                        LockFileEx(handle_, flags | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place_);
-    return locked ? ERROR_SUCCESS : GetLastError();
+  // ERROR_LOCK_VIOLATION if the byte is taken.
+  std::error_code lock(DWORD flags, std::uint64_t offset) {
+    OVERLAPPED place{};
+    place.Offset = static_cast<DWORD>(offset);
+    place.OffsetHigh = static_cast<DWORD>(offset >> 32);
+    if (handle_ == INVALID_HANDLE_VALUE || !LockFileEx(handle_, flags, 0, 1, 0, &place)) {
+      return last_error();
+    }
+    held_.push_front(place);
+    return {};
   }
 
  private:
+  std::forward_list<OVERLAPPED> held_;
   HANDLE handle_;
-  OVERLAPPED place_{};
 };
 
 class ConsoleKeys final : public Keyboard {
@@ -68,6 +89,11 @@ void catch_stop_signals() { SetConsoleCtrlHandler(on_console_event, TRUE); }
 
 bool stop_requested() { return stop_flag; }
 
+void stop_if_pipe(std::FILE* stream) {
+  const auto handle = reinterpret_cast<HANDLE>(_get_osfhandle(_fileno(stream)));
+  if (GetFileType(handle) == FILE_TYPE_PIPE) stop_flag = true;
+}
+
 std::optional<int> terminal_columns() {
   CONSOLE_SCREEN_BUFFER_INFO screen{};
   if (!GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &screen)) return std::nullopt;
@@ -84,11 +110,41 @@ bool sync_file(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 // NTFS journals names.
 void sync_folder_of(const std::filesystem::path& /*path*/) {}
 
+// Any reader stands in the way for a moment: --status, AutoPrimeNet, a virus scanner.
 void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to) {
-  if (!MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
-    const auto cause = std::system_category().message(static_cast<int>(GetLastError()));
-    throw FileError("cannot rename " + from.string() + " to " + to.string() + ": " + cause);
+  constexpr double seconds_of_patience = 1;
+  std::error_code absent;
+  const auto size = file_size(to, absent);
+  const Stopwatch waited;
+  while (
+      !MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
+    const auto error = last_error();
+    const bool is_in_use =
+        error.value() == ERROR_ACCESS_DENIED || error.value() == ERROR_SHARING_VIOLATION;
+    Sleep(10);
+    // What a writer has added meanwhile must not be overwritten unread.
+    if (!is_in_use || waited.seconds() > seconds_of_patience || is_held_by_writer(to) ||
+        file_size(to, absent) != size) {
+      throw FileError("cannot rename " + from.string() + " to " + to.string() + ": " +
+                      error.message());
+    }
   }
+}
+
+bool is_held_by_writer(const std::filesystem::path& file) {
+  return touch(file, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, 0).value() ==
+         ERROR_SHARING_VIOLATION;
+}
+
+// Not a link: its removal may be put off for as long as the anchor is open.
+std::error_code create_marked(const std::filesystem::path& file,
+                              const std::filesystem::path& /*anchor*/) {
+  return touch(file, FILE_SHARE_READ, CREATE_NEW, FILE_ATTRIBUTE_SYSTEM);
+}
+
+bool is_marked(const std::filesystem::path& file, const std::filesystem::path& /*anchor*/) {
+  const DWORD attributes = GetFileAttributesW(file.c_str());
+  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_SYSTEM) != 0;
 }
 
 std::tm local_time(std::time_t time) {
@@ -99,16 +155,16 @@ std::tm local_time(std::time_t time) {
 
 std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset) {
   auto lock = std::make_unique<LockableFile>(file, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
-  const DWORD error = lock->lock(LOCKFILE_EXCLUSIVE_LOCK, offset);
-  if (error == ERROR_SUCCESS) return lock;
-  if (error == ERROR_LOCK_VIOLATION) return nullptr;
-  throw FileError("cannot lock " + file.string() + ": " +
-                  std::system_category().message(static_cast<int>(error)));
+  auto error = lock->lock(LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, offset);
+  if (error.value() == ERROR_LOCK_VIOLATION) return nullptr;
+  if (!error) error = lock->lock(LOCKFILE_EXCLUSIVE_LOCK, sign_of(offset));
+  if (error) throw FileError("cannot lock " + file.string() + ": " + error.message());
+  return lock;
 }
 
-// Windows cannot ask without taking, so this holds a free byte for an instant.
 bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset) {
-  return LockableFile(file, GENERIC_READ, OPEN_EXISTING).lock(0, offset) == ERROR_LOCK_VIOLATION;
+  LockableFile reader(file, GENERIC_READ, OPEN_EXISTING);
+  return reader.lock(LOCKFILE_FAIL_IMMEDIATELY, sign_of(offset)).value() == ERROR_LOCK_VIOLATION;
 }
 
 std::unique_ptr<Keyboard> open_keyboard() { return std::make_unique<ConsoleKeys>(); }

@@ -68,8 +68,7 @@ FileLock::~FileLock() {
 }
 
 bool FileLock::is_ours(const fs::path& file) {
-  std::error_code absent;
-  return equivalent(with_suffix(file, ".lck"), folder_of(file) / anchor_name, absent);
+  return platform::is_marked(with_suffix(file, ".lck"), folder_of(file) / anchor_name);
 }
 
 bool FileLock::try_take() {
@@ -80,8 +79,7 @@ bool FileLock::try_take() {
     return try_create_plain();  // the file system has no locks
   }
   if (!guard_) return false;
-  std::error_code error;
-  create_hard_link(anchor, lock_file_, error);
+  const auto error = platform::create_marked(lock_file_, anchor);
   if (error == std::errc::file_exists) return is_ours(file_);
   return !error || try_create_plain();  // the file system has no links
 }

@@ -29,9 +29,9 @@ class Claim {
 // The lock that GIMPS programs agree on: whoever creates "<file>.lck" owns the file until deleting
 // that again.
 //
-// Such a lock names no owner, so a crash would leave it for ever. Ours is therefore made as a hard
-// link to lehmer.lock, and only while holding a byte of that file. Whoever holds the byte and finds
-// the link knows that its maker is dead. Another program's lock is never broken.
+// Such a lock names no owner, so a crash would leave it for ever. Ours therefore bears a mark,
+// and is made only while holding a byte of lehmer.lock. Whoever holds the byte and finds the mark
+// knows that its maker is dead. Another program's lock is never broken.
 class FileLock {
  public:
   // Waits, with one warning if that takes long. Throws FileError or Interrupted.

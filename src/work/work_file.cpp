@@ -34,16 +34,19 @@ std::vector<fs::path> WorkFile::add_files_of(const fs::path& path) {
 }
 
 void WorkFile::replace(std::string_view text) {
-  if (!platform::can_replace_open_file) stream_.close();
   const auto target = is_symlink(path_) ? weakly_canonical(path_) : path_;
-  replace_own_file(target, text);
-  if (const auto late = unread_text(); !late.empty()) append_synced(target, late);
+  std::string late;
+  replace_own_file(target, text, [&] { late = let_go(); });
+  late += unread_text();
+  if (!late.empty()) append_synced(target, late);
   load();
 }
 
 void WorkFile::absorb(WorkFile& other) {
+  // Its lines would be taken in again after they are done.
+  if (platform::is_held_by_writer(other.path_)) throw FileError("a program is still writing it");
   append_lines(other.text_);
-  if (!platform::can_replace_open_file) other.stream_.close();
+  append_lines(other.let_go());
   if (std::error_code error; !fs::remove(other.path_, error) && error) {
     throw FileError("cannot remove " + other.path_.string() + ": " + error.message());
   }
@@ -73,10 +76,18 @@ void WorkFile::load() {
   check_user_text(path_, text_, max_mib);
 }
 
+std::string WorkFile::let_go() {
+  if (platform::can_replace_open_file) return "";
+  auto late = unread_text();
+  stream_.close();
+  return late;
+}
+
 std::string WorkFile::unread_text() {
   std::string text;
   std::array<char, 1 << 16> block{};
   stream_.clear();
+  stream_.seekg(stream_.tellg());  // some C libraries remember the end until a seek
   while (stream_.is_open() && stream_ && text.size() <= max_mib << 20) {
     stream_.read(block.data(), block.size());
     text.append(block.data(), static_cast<std::size_t>(stream_.gcount()));

@@ -36,6 +36,8 @@ class WorkFile {
  private:
   void load();
   std::string unread_text();
+  // Closes the file, if the system cannot replace an open one, and returns what came in late.
+  std::string let_go();
   void append_lines(std::string_view lines);
 
   std::filesystem::path path_;

@@ -1,4 +1,5 @@
 // The work file, its locks, and the workers.
+#include <fstream>
 #include <future>
 
 #include "app/workers.hpp"
@@ -112,6 +113,26 @@ TEST_F(Queue, TakesInAddFilesOnce) {
   }
 }
 
+TEST_F(Queue, RunsALineOnceThoughItsWriterKeepsTheAddFileOpen) {
+  std::ofstream writer(folder / "worktodo.add");
+  writer << "Test=127\n" << std::flush;
+  int runs = 0;
+  for (int turn = 0; turn < 4; ++turn) {
+    if (turn == 2) writer.close();
+    if (const auto job = queue.take({}).job) {
+      finish(*job);
+      ++runs;
+    }
+  }
+  EXPECT_EQ(runs, 1);
+}
+
+TEST_F(Queue, FreesTheLockOfTheFileDuringATest) {
+  write_synced(file, "Test=127\n");
+  const Job job = take();
+  EXPECT_FALSE(exists(folder / "worktodo.txt.lck"));
+}
+
 TEST_F(Queue, GoesOnPastAnAddFileThatItCannotRead) {
   write_synced(folder / "worktodo.add", "\xFF\xFET");
   write_synced(folder / "worktodo.add.txt", "Test=127\n");
@@ -135,7 +156,7 @@ TEST_F(Queue, TakesOverTheLocksOfADeadLehmer) {
   write_synced(file, "Test=127\n");
   take();
   for (const char* name : {"worktodo.txt.lck", "worktodo.add.lck"}) {
-    create_hard_link(folder / "lehmer.lock", folder / name);
+    ASSERT_FALSE(platform::create_marked(folder / name, folder / "lehmer.lock"));
   }
   take();
   EXPECT_FALSE(exists(folder / "worktodo.txt.lck") || exists(folder / "worktodo.add.lck"));

@@ -12,8 +12,13 @@ Result finished(Exponent p, std::uint32_t shift) {
       {.residue = plain_lucas_lehmer(p, p - 2).shifted(shift), .shift = shift, .iteration = p - 2});
 }
 
-const std::string program =
-    R"("program":{"name":"lehmer","version":")" + std::string(program_version) + R"(","port":8})";
+#ifdef _WIN32
+const std::string port = "4";
+#else
+const std::string port = "8";
+#endif
+const std::string program = R"("program":{"name":"lehmer","version":")" +
+                            std::string(program_version) + R"(","port":)" + port + "}";
 
 TEST(Results, ACompositeCarriesItsResidue) {
   const auto result = finished(9973, 617);

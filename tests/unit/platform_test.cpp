@@ -1,0 +1,50 @@
+// What the rest of the program expects of files and locks, on every operating system.
+#include "platform/platform.hpp"
+
+#include <atomic>
+#include <fstream>
+#include <future>
+#include <thread>
+
+#include "base/files.hpp"
+#include "support/helpers.hpp"
+
+namespace lehmer::platform_test {
+namespace {
+
+class Platform : public testing::Test {
+ protected:
+  ScratchFolder folder;
+  std::filesystem::path file = folder / "file";
+};
+
+TEST_F(Platform, LookingAtALockDoesNotKeepOthersFromIt) {
+  std::atomic<bool> done = false;
+  std::thread status([&] {
+    while (!done) platform::is_byte_locked(file, 127);
+  });
+  int refusals = 0;
+  for (int i = 0; i < 2000; ++i) refusals += platform::try_lock_byte(file, 127) ? 0 : 1;
+  done = true;
+  status.join();
+  EXPECT_EQ(refusals, 0);
+}
+
+TEST_F(Platform, LocksAreApartBeyond32Bits) {
+  const auto lock = platform::try_lock_byte(file, (1ULL << 32) + 127);
+  EXPECT_TRUE(platform::is_byte_locked(file, (1ULL << 32) + 127));
+  EXPECT_FALSE(platform::is_byte_locked(file, 127));
+}
+
+TEST_F(Platform, AFileIsReplacedThoughSomeoneReadsItForAMoment) {
+  write_synced(file, "old");
+  std::ifstream reader(file);
+  auto writer = std::async(std::launch::async, [&] { replace_own_file(file, "new"); });
+  writer.wait_for(std::chrono::milliseconds(200));
+  reader.close();
+  writer.get();
+  EXPECT_EQ(read_file(file, 10), "new");
+}
+
+}  // namespace
+}  // namespace lehmer::platform_test
