@@ -176,6 +176,9 @@ add_library(lehmer_main OBJECT src/app/main.cpp)
 target_link_libraries(lehmer_main PUBLIC lehmer_host)
 
 add_executable(lehmer)
+if(WIN32)
+  target_sources(lehmer PRIVATE src/platform/windows.$<IF:$<BOOL:${MINGW}>,rc,manifest>)
+endif()
 target_link_libraries(lehmer PRIVATE lehmer_main lehmer_host lehmer_gpu)
 add_custom_command(TARGET lehmer POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E $<IF:$<BOOL:${WIN32}>,copy,create_symlink>

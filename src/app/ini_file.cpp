@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "math/length_limits.hpp"
@@ -44,9 +45,9 @@ struct Value {
   [[nodiscard]] std::filesystem::path path() const {
     const auto name = trimmed(text);
     if (const auto end = name.find('"', 1); name.starts_with('"') && end != npos) {
-      return name.substr(1, end - 1);
+      return path_from(name.substr(1, end - 1));
     }
-    return trimmed(name.substr(0, std::min(name.find(" # "), name.find("\t# "))));
+    return path_from(trimmed(name.substr(0, std::min(name.find(" # "), name.find("\t# ")))));
   }
 
   std::string_view key;

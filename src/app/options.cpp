@@ -8,6 +8,7 @@
 
 #include "app/arguments.hpp"
 #include "app/ini_file.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 
@@ -64,7 +65,8 @@ class Interpreter {
       options.command = self_test_command();
     } else if (given("--verify")) {
       if (!words_.empty()) throw UsageError("--verify takes one file, and no exponent");
-      options.command = VerifyCommand{text_of("--verify"), settings_.gpu_timeout_seconds};
+      options.command =
+          VerifyCommand{path_from(text_of("--verify")), settings_.gpu_timeout_seconds};
     } else if (given("-memtest")) {
       options.command = memory_test_command(options.engine);
     } else if (given("--bench")) {
@@ -99,7 +101,7 @@ class Interpreter {
 
   [[nodiscard]] Settings from_ini_file(const Warn& warn) const {
     Settings defaults;
-    if (given("-i")) defaults.ini_file = text_of("-i");
+    if (given("-i")) defaults.ini_file = path_from(text_of("-i"));
     if (exists(defaults.ini_file)) return read_ini_file(defaults.ini_file, warn);
     if (given("-i")) warn("there is no " + defaults.ini_file.string() + ", so the defaults apply");
     return defaults;
@@ -119,13 +121,13 @@ class Interpreter {
     if (given("--proof-power")) proof.power = count_of("--proof-power", 0, max_proof_power);
     if (given("--proof-disk"))
       proof.disk_gb = parse_gigabytes("--proof-disk", text_of("--proof-disk"));
-    if (given("--proof-dir")) proof.folder = text_of("--proof-dir");
+    if (given("--proof-dir")) proof.folder = path_from(text_of("--proof-dir"));
     if (proof.folder && proof.folder->empty()) proof.folder = ".";
     if (given("-d")) settings_.devices = Devices::parse("-d", text_of("-d"));
     if (given("-f")) settings_.fft_length = parse_fft_length(text_of("-f"));
     if (given("-s")) {
       settings_.keep_checkpoints = true;
-      settings_.keep_folder = text_of("-s");
+      settings_.keep_folder = path_from(text_of("-s"));
     }
     if (const auto limit = count_of("-e", 0)) {
       settings_.set_error_limit(*limit);
@@ -198,7 +200,7 @@ class Interpreter {
       queue.settings.results_file = fmt::format("results-{}.txt", *queue.worker_number);
     }
     if (!words_.empty()) {
-      queue.settings.work_file = words_.front();
+      queue.settings.work_file = path_from(words_.front());
       if (!queue.wait && !exists(queue.settings.work_file)) {
         throw UsageError(
             fmt::format("there is no work file '{}'; an exponent is plain digits, without --status",

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "base/user_text.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
@@ -50,6 +51,14 @@ void replace_by_way_of(const fs::path& temporary, const fs::path& path, std::str
 }
 
 }  // namespace
+
+fs::path path_from(std::string_view name) {
+  try {
+    return std::u8string(name.begin(), name.end());
+  } catch (const std::system_error&) {
+    throw FileError("the name " + in_quotes(name) + " is not UTF-8; save its file as UTF-8");
+  }
+}
 
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
   std::error_code error;

@@ -9,6 +9,9 @@
 
 namespace lehmer {
 
+// A name that a user gave. Windows needs it in UTF-8; other systems take any bytes.
+std::filesystem::path path_from(std::string_view name);
+
 // At most the first `max_bytes` of a file.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 

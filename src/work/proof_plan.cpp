@@ -18,20 +18,19 @@ constexpr std::string_view plan_magic = "lehmer-proof-plan 1\t";
 
 // The folder is all that follows the second tab, less the last line end: a name may hold anything.
 std::optional<ProofPlan> ProofPlan::read(const std::filesystem::path& file) {
-  std::string text;
   try {
-    text = read_file(file, 1 << 16);
+    const auto text = read_file(file, 1 << 16);
+    const auto tab = text.find('\t', plan_magic.size());
+    if (!text.starts_with(plan_magic) || !text.ends_with('\n') || tab == std::string::npos) {
+      return std::nullopt;
+    }
+    const auto power =
+        parse_number<ProofPower>(text.substr(plan_magic.size(), tab - plan_magic.size()));
+    if (!power || *power > max_proof_power) return std::nullopt;
+    return ProofPlan{*power, path_from(text.substr(tab + 1, text.size() - tab - 2))};
   } catch (const FileError&) {
     return std::nullopt;
   }
-  const auto tab = text.find('\t', plan_magic.size());
-  if (!text.starts_with(plan_magic) || !text.ends_with('\n') || tab == std::string::npos) {
-    return std::nullopt;
-  }
-  const auto power =
-      parse_number<ProofPower>(text.substr(plan_magic.size(), tab - plan_magic.size()));
-  if (!power || *power > max_proof_power) return std::nullopt;
-  return ProofPlan{*power, text.substr(tab + 1, text.size() - tab - 2)};
 }
 
 void ProofPlan::write(const std::filesystem::path& file) const {

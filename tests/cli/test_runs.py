@@ -95,6 +95,23 @@ class Runs(CliTest):
         self.assertIn("Resuming M2203 at iteration 2200", self.run_program(2203)[0])
         self.assertEqual(len(self.results()), 1)
 
+    def test_names_in_any_script(self):
+        self.folder /= "папка"
+        self.folder.mkdir()
+        self.write("設定.ini", "ResultsFile=résultats-结果.txt\n")
+        self.write("εργασία.txt", "Test=521\n")
+        self.assertIn("εργασία.txt", self.run_program("-i", "設定.ini", "εργασία.txt")[0])
+        self.assertEqual([r["exponent"] for r in self.results("résultats-结果.txt")], [521])
+        self.run_program("--prp", 2207, "--iters", 1000, "--proof-power", 3, "--proof-dir", "点")
+        self.run_program("--prp", 2207)
+        self.assertEqual(self.results()[0]["proof"]["power"], 3)
+
+    def test_a_name_in_the_ini_file_that_is_not_utf8(self):
+        self.write("CUDALucas.ini", b"ResultsFile=r\xe9sultats.txt\n")
+        self.run_program(521)
+        (name,) = [name for name in self.files() if name.endswith("sultats.txt")]
+        self.assertEqual(len(self.results(name)), 1)
+
     def test_the_self_test_on_the_cpu(self):
         self.assertIn("3 passed, 0 failed, 17 skipped", self.run_program("-r")[0])
 
