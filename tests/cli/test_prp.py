@@ -85,8 +85,8 @@ class Proofs(Prp):
         self.run_program("--prp", P, "--iters", 1000, "--proof-power", 5, "--proof-dir", "a b/c")
         self.assertEqual(sorted(int(f.name) for f in (self.folder / f"a b/c/M{P}.points").iterdir()),
                          [k for k in reference.points(P, 5) if k <= 1000])
-        self.assertIn("This test keeps a b/c/M2207.points",
-                      self.run_program("--prp", P, "--iters", 1200, "--proof-dir", "a b")[0])
+        self.assertRegex(self.run_program("--prp", P, "--iters", 1200, "--proof-dir", "a b")[0],
+                         r"This test keeps a b[/\\]c[/\\]M2207\.points")
         shutil.move(self.folder / f"a b/c/M{P}.points", self.folder / "a b")
         self.assertEqual(self.planned_power("--iters", 1400, "--proof-dir", "a b"), 5)
         self.run_program("--prp", P)
