@@ -29,7 +29,7 @@ set_target_properties(lehmer PROPERTIES
   INSTALL_RPATH $ORIGIN/../lib/lehmer INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
 install(FILES deploy/lehmer.service DESTINATION lib/systemd/system)
-install(FILES deploy/lehmer.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/lehmer)
+install(PROGRAMS deploy/lehmer.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/lehmer)
 
 set(made ${PROJECT_BINARY_DIR}/generated)
 file(CREATE_LINK lehmer ${made}/CUDALucas SYMBOLIC)
