@@ -46,5 +46,21 @@ TEST_F(Platform, AFileIsReplacedThoughSomeoneReadsItForAMoment) {
   EXPECT_EQ(read_file(file, 10), "new");
 }
 
+#ifdef _WIN32
+TEST_F(Platform, AFileThatGrowsDuringThatWaitIsNotReplaced) {
+  write_synced(file, "old");
+  std::ifstream reader(file);
+  std::promise<void> renaming;
+  auto writer = std::async(std::launch::async,
+                           [&] { replace_own_file(file, "new", [&] { renaming.set_value(); }); });
+  renaming.get_future().wait();
+  writer.wait_for(std::chrono::milliseconds(200));
+  append_synced(file, "er");
+  reader.close();
+  EXPECT_THROW(writer.get(), FileError);
+  EXPECT_EQ(read_file(file, 10), "older");
+}
+#endif
+
 }  // namespace
 }  // namespace lehmer::platform_test
