@@ -29,6 +29,7 @@ class Chain {
     const WordGrid& grid = arguments.grid;
     const std::uint32_t phase =
         grid.add_phases(arguments.row_phases[row], arguments.tile_phases[tile_index]);
+    // Exact for 2^25 words, and far cheaper than a division.
     const auto quotient =
         static_cast<unsigned>(std::uint64_t{2 * first_word_} * arguments.odd_reciprocal >> 32);
     const unsigned band = first_word_ - quotient * shape.odd;
