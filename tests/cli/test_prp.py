@@ -137,14 +137,18 @@ class Proofs(Prp):
         self.assertEqual(sorted(int(f.name) for f in (self.folder / f"M{P}.points").iterdir()),
                          reference.points(P, 2))
 
-    def test_each_cofactor_of_one_exponent_gets_its_own_proof(self):
-        self.write("worktodo.txt", "PRP=1,2,1063,-1\n")
+    def finish_but_leave_the_checkpoint(self, p):
+        """As a crash at the very end does."""
         (self.folder / "results.txt").mkdir()
         self.run_until_stuck()
-        finished = self.read("M1063.prp.ckpt")
+        finished = self.read(f"M{p}.prp.ckpt")
         (self.folder / "results.txt").rmdir()
         self.run_program()
-        self.write("M1063.prp.ckpt", finished)  # as a crash at the very end leaves it
+        self.write(f"M{p}.prp.ckpt", finished)
+
+    def test_each_cofactor_of_one_exponent_gets_its_own_proof(self):
+        self.write("worktodo.txt", "PRP=1,2,1063,-1\n")
+        self.finish_but_leave_the_checkpoint(1063)
         self.write("worktodo.txt", 'PRP=1,2,1063,-1,"1485761479"\n')
         self.run_program()
         self.assertEqual({f.read_bytes() for f in (self.folder / "proof").glob("1063-1*.proof")},
@@ -154,12 +158,7 @@ class Proofs(Prp):
         lines = 'PRP=1,2,233,-1,"1399,135607"\n', 'PRP=1,2,233,-1,"135607,1399"\n'
         self.write("worktodo.txt", "".join(lines))
         self.assertEqual(self.run_program("--status")[0].count("233"), 1)
-        (self.folder / "results.txt").mkdir()
-        self.run_until_stuck()
-        finished = self.read("M233.prp.ckpt")
-        (self.folder / "results.txt").rmdir()
-        self.run_program()
-        self.write("M233.prp.ckpt", finished)  # as a crash at the very end leaves it
+        self.finish_but_leave_the_checkpoint(233)
         self.write("worktodo.txt", lines[1])
         self.run_program()
         self.assertEqual([r["known-factors"] for r in self.results()], [["1399", "135607"]])
