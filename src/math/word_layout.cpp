@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
@@ -37,32 +39,39 @@ std::uint64_t low_bits(std::uint64_t value, std::uint32_t count) {
   return value & ((1ULL << count) - 1);
 }
 
-// Adds `carry` to the words and propagates it. Returns their bits; `carry` is left with the rest.
-mpz_class pack(std::span<const Word> words, Widths widths, std::uint32_t max_bits,
-               std::int64_t& carry) {
-  mpz_class packed;
-  mp_limb_t* const limbs = mpz_limbs_write(packed.get_mpz_t(), max_bits / limb_bits + 1);
-  mp_size_t count = 0;
+// The 64 bits that start `offset` bits into `low`.
+std::uint64_t limb_between(mp_limb_t low, mp_limb_t high, std::uint32_t offset) {
+  return low >> offset | high << 1 << (limb_bits - 1 - offset);
+}
+
+// Adds `carry` to the words and propagates it. Writes their bits, and returns the carry out.
+std::int64_t pack(std::span<const Word> words, Widths widths, std::int64_t carry,
+                  mp_limb_t* limbs) {
   std::uint64_t limb = 0;
   std::uint32_t filled = 0;
-  std::int64_t sum = carry;
   for (const Word word : words) {
     const auto width = widths.next();
-    sum += word;
-    const auto bits = low_bits(static_cast<std::uint64_t>(sum), width);
-    sum >>= width;
+    carry += word;
+    const auto bits = low_bits(static_cast<std::uint64_t>(carry), width);
+    carry >>= width;
     limb |= bits << filled;
     filled += width;
     if (filled >= limb_bits) {
-      limbs[count++] = limb;
+      *limbs++ = limb;
       filled -= limb_bits;
       limb = bits >> (width - filled);
     }
   }
-  limbs[count++] = limb;
-  mpz_limbs_finish(packed.get_mpz_t(), count);
-  carry = sum;
-  return packed;
+  if (filled != 0) *limbs = limb;
+  return carry;
+}
+
+// Returns what is carried out of the last limb: -1, 0 or 1.
+int add_carry(std::span<mp_limb_t> limbs, std::int64_t carry) {
+  const auto count = static_cast<mp_size_t>(limbs.size());
+  const auto size = static_cast<mp_limb_t>(std::abs(carry));
+  return carry < 0 ? -static_cast<int>(mpn_sub_1(limbs.data(), limbs.data(), count, size))
+                   : static_cast<int>(mpn_add_1(limbs.data(), limbs.data(), count, size));
 }
 
 }  // namespace
@@ -98,9 +107,8 @@ std::vector<Word> WordLayout::to_words(const Residue& residue) const {
   for (Word& word : words) {
     const auto width = widths.next();
     const mp_size_t limb = bit / limb_bits;
-    const auto offset = bit % limb_bits;
-    const auto bits = mpz_getlimbn(value, limb) >> offset | mpz_getlimbn(value, limb + 1)
-                                                                << 1 << (limb_bits - 1 - offset);
+    const auto bits =
+        limb_between(mpz_getlimbn(value, limb), mpz_getlimbn(value, limb + 1), bit % limb_bits);
     const Word sum = static_cast<Word>(low_bits(bits, width)) + carry;
     carry = (sum + (1 << (width - 1))) >> width;
     word = sum - (carry << width);
@@ -110,10 +118,32 @@ std::vector<Word> WordLayout::to_words(const Residue& residue) const {
   return words;
 }
 
+// The GPU waits for this, so threads share the work, in parts that each start a limb.
 Residue WordLayout::to_residue(std::span<const Word> words) const {
-  std::int64_t carry = 0;
-  auto value = pack(words, Widths(*this, 0), exponent_, carry);
-  value += static_cast<double>(carry);  // exact, and GMP's long may be too narrow
+  constexpr std::uint32_t least_part = 1 << 19;
+  const std::uint32_t limb_count = (exponent_ + limb_bits - 1) / limb_bits;
+  mpz_class value;
+  // With a limb to spare, or GMP would move the value to add to it.
+  const std::span limbs(mpz_limbs_write(value.get_mpz_t(), static_cast<mp_size_t>(limb_count) + 1),
+                        limb_count);
+
+  std::map<std::uint32_t, std::future<std::int64_t>> carries;  // by the bit that they go to
+  for (std::uint32_t first = 0, end = 0; first != length_; first = end) {
+    end = std::min(first + least_part, length_);
+    while (end != length_ && first_bit(end) % limb_bits != 0) ++end;
+    carries[first_bit(end) % exponent_] =
+        std::async(end == length_ ? std::launch::deferred : std::launch::async, pack,
+                   words.subspan(first, end - first), Widths(*this, first), 0,
+                   &limbs[first_bit(first) / limb_bits]);
+  }
+  for (const auto& [bit, carry] : carries) carry.wait();
+
+  int overflow = 0;
+  for (auto& [bit, carry] : carries) {
+    overflow += add_carry(limbs.subspan(bit / limb_bits), carry.get());
+  }
+  mpz_limbs_finish(value.get_mpz_t(), static_cast<mp_size_t>(limb_count));
+  value += mpz_class(overflow) << (limb_count * limb_bits - exponent_);  // 2^p = 1
   return {exponent_, std::move(value)};
 }
 
@@ -128,17 +158,18 @@ WordLayout::Window WordLayout::res64_window(std::uint32_t shift) const {
 std::optional<std::uint64_t> WordLayout::res64(std::span<const Word> window_words,
                                                std::uint32_t shift) const {
   const Window window = res64_window(shift);
+  if (window.count == 0) return std::nullopt;
   const auto offset = (shift + exponent_ - first_bit(window.first_word)) % exponent_;
-  const auto max_bits = window.count * max_width;
   const auto bits_with = [&](std::int64_t carry) {
-    const mpz_class bits =
-        pack(window_words, Widths(*this, window.first_word), max_bits, carry) >> offset;
-    return mpz_getlimbn(bits.get_mpz_t(), 0);
+    std::vector<mp_limb_t> limbs(window.count * max_width / limb_bits + 1);
+    pack(window_words, Widths(*this, window.first_word), carry, limbs.data());
+    const auto first = offset / limb_bits;
+    return limb_between(limbs.at(first), limbs.at(first + 1), offset % limb_bits);
   };
   // 32-bit words pass on a carry of less than 2^32, and the window's value grows with the carry.
   constexpr std::int64_t carry_bound = 1LL << 32;
   const std::uint64_t lowest = bits_with(-carry_bound);
-  if (window.count == 0 || lowest != bits_with(carry_bound)) return std::nullopt;
+  if (lowest != bits_with(carry_bound)) return std::nullopt;
   return lowest;
 }
 

@@ -41,11 +41,13 @@ TEST(Residues, Res64UndoesAShift) {
   EXPECT_EQ(plain_lucas_lehmer(9973, 1000).shifted(9950).res64(9950), 0xc9c22c4af47a4700);
 }
 
-mpz_class sum_of(const WordLayout& layout, const std::vector<Word>& words) {
-  mpz_class sum;
-  for (std::uint32_t j = 0; j < words.size(); ++j)
-    sum += mpz_class(words[j]) << layout.first_bit(j);
-  return sum;
+// In units of word `first`.
+mpz_class sum_of(const WordLayout& layout, std::span<const Word> words, std::uint32_t first = 0) {
+  if (words.size() == 1) return words.front();
+  const auto half = static_cast<std::uint32_t>(words.size() / 2);
+  return sum_of(layout, words.first(half), first) +
+         (sum_of(layout, words.subspan(half), first + half)
+          << (layout.first_bit(first + half) - layout.first_bit(first)));
 }
 
 TEST(WordLayouts, WordsAreBalancedAndSumToTheResidue) {
@@ -78,6 +80,23 @@ TEST(WordLayouts, ReadWordsOfAnySize) {
   }
 }
 
+// Long layouts are read in parts. At 16 bits a word and one bit more, no later word starts a limb.
+TEST(WordLayouts, CarryFromPartToPart) {
+  constexpr std::uint32_t length = 1600 << 10;
+  std::mt19937 random(1);
+  for (const Exponent p : {length + 99, 16 * length + 1, 28'000'001U}) {
+    const WordLayout layout(p, length);
+    std::vector<Word> words(length);
+    for (Word& word : words) word = static_cast<Word>(random());
+    EXPECT_TRUE(layout.to_residue(words) == Residue(p, sum_of(layout, words))) << p;
+
+    // One borrow runs through every part, and round to the first.
+    std::ranges::fill(words, 0);
+    words[5] = -3;
+    EXPECT_TRUE(layout.to_residue(words) == Residue(p, mpz_class(-3) << layout.first_bit(5))) << p;
+  }
+}
+
 TEST(WordLayouts, AWindowOfZerosSettlesNothing) {
   const WordLayout layout(9587, 512);
   EXPECT_EQ(layout.res64(std::vector<Word>(layout.res64_window(5).count), 5), std::nullopt);
@@ -107,6 +126,13 @@ TEST(Text, DurationsShowTwoUnits) {
   EXPECT_EQ(duration_text(59.6), "1m00s");
   EXPECT_EQ(duration_text(3 * 3600 + 125), "3h02m");
   EXPECT_EQ(duration_text(400 * 86400 + 7200), "400d02h");
+}
+
+TEST(LeastFactor, SeesThroughStrongPseudoprimes) {
+  EXPECT_EQ(least_factor(2), 2U);
+  EXPECT_EQ(least_factor(2047), 23U);
+  EXPECT_EQ(least_factor(136'279'841), 136'279'841U);
+  EXPECT_EQ(least_factor(3'215'031'751), 151U);  // passes to the bases 2, 3, 5 and 7
 }
 
 }  // namespace
