@@ -65,15 +65,6 @@ LEHMER_HOST_DEVICE std::int32_t sign_extend(std::uint32_t bits, std::uint32_t wi
 #endif
 }
 
-// Ones below the highest bit of x, which is not 0.
-LEHMER_HOST_DEVICE std::uint32_t mask_below_top(std::uint32_t x) {
-#ifdef __CUDA_ARCH__
-  return 0x7FFF'FFFFU >> __clz(static_cast<int>(x));
-#else
-  return std::bit_floor(x) - 1;
-#endif
-}
-
 // sum += addend; returns `base` plus the carry out of that.
 LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint32_t addend,
                                                    std::uint32_t base) {
@@ -84,6 +75,51 @@ LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint
   sum += addend;
   return base + (sum < addend ? 1 : 0);
 #endif
+}
+
+// Loads 8 or 16 bytes that no kernel writes, so the compiler may move the load past any store.
+template <class T>
+LEHMER_DEVICE T load_constant(const T* from) {
+#ifdef __CUDA_ARCH__
+  using Vector = std::conditional_t<sizeof(T) == sizeof(int4), int4, int2>;
+  return std::bit_cast<T>(__ldg(reinterpret_cast<const Vector*>(from)));
+#else
+  return *from;
+#endif
+}
+
+// Hides the shift, which the compiler would merge with later ones into more instructions.
+constexpr LEHMER_HOST_DEVICE std::uint32_t upper_register(std::uint64_t x) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) {
+    std::uint32_t high = 0;
+    asm("{ .reg .b32 low; mov.b64 {low, %0}, %1; }" : "=r"(high) : "l"(x));
+    return high;
+  }
+#endif
+  return static_cast<std::uint32_t>(x >> 32);
+}
+
+// a + b and a - b modulo 2^32 - 2, in two instructions each.
+constexpr LEHMER_HOST_DEVICE std::uint32_t add_carrying_two(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) {
+    asm("add.cc.u32 %0, %0, %1; addc.u32 %0, %0, 0; addc.u32 %0, %0, 0;" : "+r"(a) : "r"(b));
+    return a;
+  }
+#endif
+  return a + b + (a + b < a ? 2 : 0);
+}
+
+constexpr LEHMER_HOST_DEVICE std::uint32_t subtract_borrowing_two(std::uint32_t a,
+                                                                  std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) {
+    asm("sub.cc.u32 %0, %0, %1; subc.u32 %0, %0, 1; subc.u32 %0, %0, -1;" : "+r"(a) : "r"(b));
+    return a;
+  }
+#endif
+  return a - b - (a < b ? 2 : 0);
 }
 
 // a b + c in two's complement, as one instruction. From C++ the compiler makes up to five.

@@ -19,6 +19,11 @@ constexpr std::uint32_t twiddle_index(std::uint32_t node, std::uint32_t power) {
   return node / 8 * 56 + node % 8 + (power - 1) * 8;
 }
 
+// In the matrix a column tile is a run of cells from each row tile: for both columns, the leading
+// row's side and then the mirror's. A row that is its own mirror is on both sides.
+inline constexpr std::uint32_t run_cells = 4;
+inline constexpr std::uint32_t repeated_cell = 1U << 31;
+
 // What each of the two fields has.
 template <class F>
 struct FieldArguments {
@@ -45,6 +50,9 @@ struct Arguments {
   // Of the first word in a row, and the step from there to a column tile.
   const std::uint32_t* row_phases;
   const std::uint32_t* tile_phases;
+
+  // The point of a column tile that each cell holds, plus `repeated_cell` for a second copy.
+  const std::uint32_t* cell_places;
 
   std::uint32_t odd_reciprocal;  // 2^31 / odd, rounded up
 

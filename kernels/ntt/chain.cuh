@@ -28,7 +28,7 @@ class Chain {
     const Shape& shape = arguments.shape;
     const WordGrid& grid = arguments.grid;
     const std::uint32_t phase =
-        grid.add_phases(arguments.row_phases[row], arguments.tile_phases[tile_index]);
+        wrapped(arguments.row_phases[row] + arguments.tile_phases[tile_index], grid.length);
     // Exact for 2^25 words, and far cheaper than a division.
     const auto quotient =
         static_cast<unsigned>(std::uint64_t{2 * first_word_} * arguments.odd_reciprocal >> 32);
@@ -44,8 +44,7 @@ class Chain {
     for (Word& each : words_) {
       each = word;
       const bool is_wide = word.phase < grid.wide_words;
-      word.place += band_parts + 1;
-      word.place = min(word.place, word.place - parts);
+      word.place = wrapped(word.place + band_parts + 1, parts);
       word.phase += (is_wide ? grid.length : 0) - grid.wide_words;
       word.m61_log = arguments.m61.weights.log_after(word.m61_log, is_wide);
       word.m31_log = arguments.m31.weights.log_after(word.m31_log, is_wide);

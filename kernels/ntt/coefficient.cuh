@@ -1,7 +1,6 @@
 // Joins a convolution's residues in the two fields, by the Chinese remainder theorem.
 #pragma once
 
-#include "device/intrinsics.cuh"
 #include "ntt/m31.cuh"
 #include "ntt/m61.cuh"
 
@@ -12,8 +11,8 @@ struct Coefficient {
   // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is reduced.
   LEHMER_HOST_DEVICE Coefficient(M61 wide, M31 narrow) {
     const M31 half = M31::of(static_cast<std::int64_t>(wide.value)) - narrow;
-    const std::uint32_t multiple = (half + half).value;
-    high = sign_extend(multiple, 31) + static_cast<std::int32_t>(multiple >> 30);
+    const auto twice = static_cast<std::int32_t>((half + half).twice);
+    high = (twice >> 1) - (twice >> 31);
     low = wide.value - static_cast<std::uint64_t>(std::int64_t{high});
   }
 

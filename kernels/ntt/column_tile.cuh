@@ -19,42 +19,47 @@ class ColumnTile {
     return *reinterpret_cast<std::uint32_t*>(after(shape_.column_bytes() - sizeof(std::uint32_t)));
   }
 
-  // Several loads are in flight at once.
+  // Several loads are in flight at once. Only the first of them can be of row 0.
   LEHMER_DEVICE void load(unsigned index) const {
-    constexpr unsigned batch = 4;
-    const unsigned last = shape_.row_tiles() - 1;
+    constexpr unsigned batch = 5;
     LEHMER_NO_UNROLL
-    for (unsigned first = threadIdx.x / run_cells; first <= last; first += batch * run_step()) {
+    for (unsigned first = threadIdx.x; first < cells(); first += batch * blockDim.x) {
       Gaussian<M61> of_m61[batch];
       Gaussian<M31> of_m31[batch];
+      unsigned places[batch];
+      const auto is_left = [&](unsigned i) { return first + i * blockDim.x < cells(); };
       LEHMER_UNROLL
       for (unsigned i = 0; i < batch; ++i) {
-        const unsigned at = in_matrix(index, min(first + i * run_step(), last));
-        of_m61[i] = arguments_.m61.points[at];
-        of_m31[i] = arguments_.m31.points[at];
+        const unsigned cell = is_left(i) ? first + i * blockDim.x : first;
+        of_m61[i] = arguments_.m61.points[in_matrix(index, cell)];
+        of_m31[i] = arguments_.m31.points[in_matrix(index, cell)];
+        places[i] = arguments_.cell_places[cell];
       }
       LEHMER_UNROLL
       for (unsigned i = 0; i < batch; ++i) {
-        const unsigned run = first + i * run_step();
-        const Gaussian<M61> in_m61 = converted(run, of_m61[i]);
-        const Gaussian<M31> in_m31 = converted(run, of_m31[i]);
-        const unsigned place = in_tile(run);
-        // A row that is its own mirror is on both sides.
-        const bool repeats = (mirror_mask(run) | (is_mirror() ? 0 : 1)) == 0;
-        if (repeats || run > last) continue;
-        m61.at(place) = in_m61;
-        m31.at(place) = in_m31;
+        const bool is_marked = i == 0 && first < run_cells;
+        const Gaussian<M61> in_m61 = from_matrix(of_m61[i], is_marked);
+        const Gaussian<M31> in_m31 = from_matrix(of_m31[i], is_marked);
+        if (!is_left(i) || places[i] >= shape_.column_points()) continue;
+        m61.at(places[i]) = in_m61;
+        m31.at(places[i]) = in_m31;
       }
     }
   }
 
-  // After a barrier.
+  // After a barrier. A damaged table must not lead outside the tile.
   LEHMER_DEVICE void store(unsigned index) const {
+    const auto store_cell = [&](unsigned cell, bool is_marked) {
+      const unsigned place =
+          min(arguments_.cell_places[cell] % repeated_cell, shape_.column_points() - 1);
+      const unsigned at = in_matrix(index, cell);
+      arguments_.m61.points[at] = for_matrix(m61.at(place), is_marked);
+      arguments_.m31.points[at] = for_matrix(m31.at(place), is_marked);
+    };
+    if (threadIdx.x < run_cells) store_cell(threadIdx.x, true);
     LEHMER_NO_UNROLL
-    for (unsigned run = threadIdx.x / run_cells; run < shape_.row_tiles(); run += run_step()) {
-      const unsigned at = in_matrix(index, run);
-      arguments_.m61.points[at] = converted(run, m61.at(in_tile(run)));
-      arguments_.m31.points[at] = converted(run, m31.at(in_tile(run)));
+    for (unsigned cell = threadIdx.x + run_cells; cell < cells(); cell += blockDim.x) {
+      store_cell(cell, false);
     }
   }
 
@@ -86,35 +91,27 @@ class ColumnTile {
   SharedPoints<M31> m31;
 
  private:
-  // In the matrix the tile is a run of cells from each row tile: for both columns, the leading
-  // row's side and then the mirror's. A thread keeps to one cell of the runs.
-  static constexpr unsigned run_cells = 4;
-
   static LEHMER_DEVICE char* after(unsigned bytes) {
     return static_cast<char*>(dynamic_shared_memory()) + bytes;
   }
 
-  static LEHMER_DEVICE unsigned run_step() { return blockDim.x / run_cells; }
+  // A thread keeps to one cell of the runs.
   static LEHMER_DEVICE bool is_mirror() { return threadIdx.x % 2 == 1; }
 
-  [[nodiscard]] LEHMER_DEVICE unsigned in_matrix(unsigned index, unsigned run) const {
-    return run * shape_.pitch() + index * run_cells + threadIdx.x % run_cells;
+  [[nodiscard]] LEHMER_DEVICE unsigned cells() const { return run_cells * shape_.row_tiles(); }
+
+  [[nodiscard]] LEHMER_DEVICE unsigned in_matrix(unsigned index, unsigned cell) const {
+    return cell / run_cells * shape_.pitch() + index * run_cells + threadIdx.x % run_cells;
   }
 
-  // A row's mirror has the conjugate root. Within the band, all but their highest bits differ.
-  [[nodiscard]] LEHMER_DEVICE unsigned mirror_mask(unsigned run) const {
-    return mask_below_top((shape_.leading_row(run) & (shape_.band_rows() - 1)) | 1);
-  }
-
-  [[nodiscard]] LEHMER_DEVICE unsigned in_tile(unsigned run) const {
-    const unsigned flips = mirror_mask(run) & (is_mirror() ? ~0U : 0);
-    return 2 * (shape_.leading_row(run) ^ flips) + threadIdx.x / 2 % 2;
-  }
-
-  // Between a point of the tile and its form in the matrix, either way.
+  // The matrix holds a mirror's conjugate. The inverse transform needs reduced values.
   template <class F>
-  static LEHMER_DEVICE Gaussian<F> converted(unsigned run, Gaussian<F> point) {
-    return toggle_mark(Gaussian<F>{point.re, (is_mirror() ? -point.im : point.im).reduced()}, run);
+  static LEHMER_DEVICE Gaussian<F> from_matrix(Gaussian<F> z, bool is_marked) {
+    return toggle_mark(Gaussian<F>{z.re, is_mirror() ? z.im.complement() : z.im}, is_marked);
+  }
+  template <class F>
+  static LEHMER_DEVICE Gaussian<F> for_matrix(Gaussian<F> z, bool is_marked) {
+    return toggle_mark(Gaussian<F>{z.re, is_mirror() ? -z.im : z.im}, is_marked);
   }
 
   template <Direction D>

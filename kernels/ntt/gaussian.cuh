@@ -16,7 +16,16 @@ struct alignas(2 * sizeof(F)) Gaussian {
 
 // A Gaussian that is ready to multiply by.
 template <class F>
-using Twiddle = Gaussian<typename F::Factor>;
+struct alignas(2 * sizeof(typename F::Factor)) Twiddle {
+  typename F::Factor re;
+  typename F::Factor im;
+};
+
+template <>
+struct alignas(16) Twiddle<M61> {
+  M61::Factor sum;  // re + im, limb by limb
+  M61::Factor im;
+};
 
 template <class F>
 LEHMER_HOST_DEVICE Gaussian<F> operator+(Gaussian<F> a, Gaussian<F> b) {
@@ -50,6 +59,12 @@ LEHMER_HOST_DEVICE Twiddle<F> twiddle_of(Gaussian<F> z) {
   return {z.re.factor(), z.im.factor()};
 }
 
+LEHMER_HOST_DEVICE Twiddle<M61> twiddle_of(Gaussian<M61> z) {
+  const M61::Factor re = z.re.factor();
+  const M61::Factor im = z.im.factor();
+  return {{re.low + im.low, re.high + im.high}, im};
+}
+
 // z w, or for the inverse transform z conj(w). The result is reduced.
 template <Direction D = Direction::forward, class F>
 LEHMER_HOST_DEVICE Gaussian<F> times(Gaussian<F> z, Twiddle<F> w) {
@@ -69,17 +84,16 @@ LEHMER_HOST_DEVICE Gaussian<M61> times(Gaussian<M61> z, Twiddle<M61> w) {
   const M61::Limbs im = z.im.limbs();
   const M61::Limbs skew = forward ? M61::Limbs{re.low - im.low, re.high - im.high}
                                   : M61::Limbs{im.low - re.low, im.high - re.high};
-  const M61::Factor sum{w.re.low + w.im.low, w.re.high + w.im.high};
-  const M61::Factor difference{w.re.low - w.im.low, w.re.high - w.im.high};
+  const M61::Factor difference{w.sum.low - w.im.low - w.im.low, w.sum.high - 2 * w.im.high};
   const M61::Products shared = M61::Products{}.plus(skew, w.im);
-  return {shared.plus(re, forward ? difference : sum).reduced(),
-          shared.plus(im, forward ? sum : difference).reduced()};
+  return {shared.plus(re, forward ? difference : w.sum).reduced(),
+          shared.plus(im, forward ? w.sum : difference).reduced()};
 }
 
 // For z from -1 to 1. The result is reduced.
 template <class F>
 LEHMER_HOST_DEVICE Gaussian<F> square(Gaussian<F> z) {
-  return {(z.re + z.im) * (z.re - z.im).factor(), (z.re + z.re) * z.im.factor()};
+  return {(z.re + z.im) * (z.re - z.im), (z.re + z.re) * z.im};
 }
 
 }  // namespace lehmer::kernels::ntt

@@ -1,10 +1,10 @@
-// The integers modulo 2^31 - 1. Every value is kept from 0 to the modulus, both included.
+// The integers modulo 2^31 - 1, each kept doubled: an even number from 0 to 2^32 - 2. Then the
+// carry out of a register is worth 2, and a product's two registers are its digits.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
-#include "device/portable.cuh"
+#include "device/intrinsics.cuh"
 
 namespace lehmer::kernels::ntt {
 
@@ -12,64 +12,58 @@ struct M31 {
   static constexpr std::uint32_t bits = 31;
   static constexpr std::uint32_t modulus = 0x7FFF'FFFF;
 
-  // A multiplier, doubled, so that a product's two registers are its digits in base 2^31.
+  // A multiplier, which is not doubled.
   struct Factor {
-    std::uint32_t twice;
+    std::uint32_t value;
   };
 
-  std::uint32_t value;
+  std::uint32_t twice;
 
   // For x below 2^62 - 2^31 in size.
   static constexpr LEHMER_HOST_DEVICE M31 of(std::int64_t x) {
-    return M31{static_cast<std::uint32_t>(x) & modulus} +
-           from_difference(static_cast<std::uint32_t>(x >> bits));
+    const auto high = static_cast<std::uint32_t>(x >> bits);
+    return M31{2 * static_cast<std::uint32_t>(x)} + M31{2 * (high - (high >> bits))};
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE std::uint64_t canonical() const {
-    return value == modulus ? 0 : value;
+    return twice / 2 % modulus;
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 reduced() const { return *this; }
-  [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor factor() const { return {2 * value}; }
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor factor() const { return {twice / 2}; }
 
   // For `shift` below 31.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 times_two_to(std::uint32_t shift) const {
-    return {(value << shift & modulus) + (value >> (bits - shift))};
+    return {twice << shift | (twice >> (bits - shift) & ~1U)};
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 over_root_two() const { return times_two_to(15); }
 
-  friend constexpr LEHMER_HOST_DEVICE M31 operator-(M31 a) { return {a.value ^ modulus}; }
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 complement() const { return -*this; }
+
+  constexpr LEHMER_HOST_DEVICE void toggle(std::uint32_t mask) { twice ^= 2 * mask; }
+
+  friend constexpr LEHMER_HOST_DEVICE M31 operator-(M31 a) { return {2 * modulus - a.twice}; }
   friend constexpr LEHMER_HOST_DEVICE M31 operator+(M31 a, M31 b) {
-    return from_sum(a.value + b.value);
+    return {add_carrying_two(a.twice, b.twice)};
   }
   friend constexpr LEHMER_HOST_DEVICE M31 operator-(M31 a, M31 b) {
-    return from_difference(a.value - b.value);
+    return {subtract_borrowing_two(a.twice, b.twice)};
   }
   friend constexpr LEHMER_HOST_DEVICE M31 centred_sum(M31 a, M31 b) { return a + b; }
 
   friend constexpr LEHMER_HOST_DEVICE M31 operator*(M31 x, Factor w) {
-    const std::uint64_t twice = std::uint64_t{x.value} * w.twice;
-    return from_sum(static_cast<std::uint32_t>(twice >> 32) + low_digit(twice));
+    const std::uint64_t product = std::uint64_t{x.twice} * w.value;
+    return M31{static_cast<std::uint32_t>(product)} + M31{2 * upper_register(product)};
   }
+
+  friend constexpr LEHMER_HOST_DEVICE M31 operator*(M31 x, M31 y) { return x * y.factor(); }
 
   // x v + y w
   friend constexpr LEHMER_HOST_DEVICE M31 dot(M31 x, Factor v, M31 y, Factor w) {
-    const std::uint64_t twice = std::uint64_t{x.value} * v.twice + std::uint64_t{y.value} * w.twice;
-    return from_sum(static_cast<std::uint32_t>(twice >> 32)) + M31{low_digit(twice)};
-  }
-
- private:
-  // The wrong one of the two candidates is the larger, or has wrapped around.
-  static constexpr LEHMER_HOST_DEVICE M31 from_sum(std::uint32_t x) {
-    return {std::min(x, x - modulus)};
-  }
-  static constexpr LEHMER_HOST_DEVICE M31 from_difference(std::uint32_t x) {
-    return {std::min(x, x + modulus)};
-  }
-
-  static constexpr LEHMER_HOST_DEVICE std::uint32_t low_digit(std::uint64_t twice) {
-    return static_cast<std::uint32_t>(twice) >> 1;
+    const std::uint64_t sum = std::uint64_t{x.twice} * v.value + std::uint64_t{y.twice} * w.value;
+    const std::uint32_t high = upper_register(sum);
+    return M31{static_cast<std::uint32_t>(sum)} + M31{2 * (high + (high >> bits))};
   }
 };
 

@@ -84,6 +84,11 @@ struct M61 {
         wide_mul_add(static_cast<std::uint32_t>(value) & 0x7FFF'FFFF, 1U << 30, above(value, 31))};
   }
 
+  // The negative of a reduced value, reduced.
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 complement() const { return {modulus - value}; }
+
+  constexpr LEHMER_HOST_DEVICE void toggle(std::uint32_t mask) { value ^= mask; }
+
   friend constexpr LEHMER_HOST_DEVICE M61 operator-(M61 a) { return {0 - a.value}; }
   friend constexpr LEHMER_HOST_DEVICE M61 operator+(M61 a, M61 b) { return {a.value + b.value}; }
   friend constexpr LEHMER_HOST_DEVICE M61 operator-(M61 a, M61 b) { return {a.value - b.value}; }
@@ -95,6 +100,14 @@ struct M61 {
 
   friend constexpr LEHMER_HOST_DEVICE M61 operator*(M61 x, Factor w) {
     return Products{0 - modulus, 0}.plus(x.limbs(), w).reduced();
+  }
+
+  // A single product has room for a low limb that is a little out of range, which is quicker made.
+  friend constexpr LEHMER_HOST_DEVICE M61 operator*(M61 x, M61 y) {
+    const std::uint64_t raised = y.value + (1ULL << 60) + (1ULL << 30);
+    return x * Factor{static_cast<std::int32_t>((raised & 0x7FFF'FFFF) + above(raised, bits)) -
+                          (1 << 30),
+                      static_cast<std::int32_t>(raised >> 31 & 0x3FFF'FFFF) - (1 << 29)};
   }
 
   // x v + y w

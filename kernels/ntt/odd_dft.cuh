@@ -11,8 +11,8 @@ namespace lehmer::kernels::ntt {
 template <class F>
 constexpr F power(F base, std::uint64_t exponent) {
   F result = F::of(1);
-  for (; exponent != 0; exponent /= 2, base = base * base.factor()) {
-    if (exponent % 2 == 1) result = result * base.factor();
+  for (; exponent != 0; exponent /= 2, base = base * base) {
+    if (exponent % 2 == 1) result = result * base;
   }
   return result;
 }

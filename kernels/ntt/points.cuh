@@ -1,7 +1,7 @@
 // Where a block finds one field's points: in its shared memory, or in a row tile of the matrix.
 //
-// Both hold two lines, interleaved. Point `base` + `offset` is asked for in two parts with no bit
-// in common, of which the offset is the same for the whole warp.
+// Both hold two lines, interleaved. A butterfly's point `i` is at base + i 2^log_stride, where the
+// two terms have no bit in common.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,11 @@
 #include "ntt/gaussian.cuh"
 
 namespace lehmer::kernels::ntt {
+
+// `index` modulo `size`, which is more than half of it.
+LEHMER_DEVICE unsigned wrapped(unsigned index, unsigned size) {
+  return index >= size ? index - size : index;
+}
 
 template <class F>
 class SharedPoints {
@@ -18,8 +23,15 @@ class SharedPoints {
 
   LEHMER_DEVICE explicit SharedPoints(void* memory) : bytes_(static_cast<char*>(memory)) {}
 
-  [[nodiscard]] LEHMER_DEVICE Point& at(unsigned base, unsigned offset = 0) const {
-    return *reinterpret_cast<Point*>(bytes_ + (swizzled(base) ^ swizzled(offset)));
+  // Bit by bit, so that each of a butterfly's places costs one instruction.
+  [[nodiscard]] LEHMER_DEVICE Point& at(unsigned base, unsigned i = 0,
+                                        unsigned log_stride = 0) const {
+    unsigned place = swizzled(base * point_bytes);
+    LEHMER_UNROLL
+    for (unsigned bit = 4; bit != 0; bit /= 2) {
+      if ((i & bit) != 0) place ^= swizzled(bit * point_bytes << log_stride);
+    }
+    return *reinterpret_cast<Point*>(bytes_ + place);
   }
 
   // The real and imaginary parts in turn, swizzled as their points are.
@@ -27,18 +39,20 @@ class SharedPoints {
     return reinterpret_cast<F*>(bytes_)[index ^ (index >> 3 & 30)];
   }
 
-  [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned offset) const {
-    return at(base, offset);
+  [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned i, unsigned log_stride) const {
+    return at(base, i, log_stride);
   }
-  LEHMER_DEVICE void store(unsigned base, unsigned offset, Point point) const {
-    at(base, offset) = point;
+  LEHMER_DEVICE void store(unsigned base, unsigned i, unsigned log_stride, Point point) const {
+    at(base, i, log_stride) = point;
   }
 
  private:
+  static constexpr unsigned point_bytes = sizeof(Point);
+
   // Points swap places within each 16, so that neighbouring lanes reach different banks at every
-  // stride that a stage has. The map is linear in the bits of the index.
-  static LEHMER_DEVICE unsigned swizzled(unsigned index) {
-    return (index ^ (index >> 3 & 15)) * static_cast<unsigned>(sizeof(Point));
+  // stride that a stage has. The map is linear in the bits of the offset.
+  static LEHMER_DEVICE unsigned swizzled(unsigned offset) {
+    return offset ^ (offset >> 3 & 15 * point_bytes);
   }
 
   char* bytes_;
@@ -47,29 +61,31 @@ class SharedPoints {
 // Zeros are the transform of zeros, so wiped memory would pass the range check. Row 0 is therefore
 // stored with a mark, and taking that from a wiped field spoils every word.
 template <class F>
-LEHMER_DEVICE Gaussian<F> toggle_mark(Gaussian<F> point, unsigned row_tile) {
-  point.re.value ^= row_tile == 0 ? 0x5A3C'96E1 : 0;
+LEHMER_DEVICE Gaussian<F> toggle_mark(Gaussian<F> point, bool is_row_0) {
+  point.re.toggle(is_row_0 ? 0x5A3C'96E1 : 0);
   return point;
 }
 
-// The block's row tile, or a part of it.
+// A row tile, or a part of it.
 template <class F>
 class StoredPoints {
  public:
   using Field = F;
   using Point = Gaussian<F>;
 
-  LEHMER_DEVICE explicit StoredPoints(Point* first) : first_(first) {}
+  LEHMER_DEVICE StoredPoints(Point* first, unsigned row_tile)
+      : first_(first), row_tile_(row_tile) {}
 
-  [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned offset) const {
-    return toggle_mark((first_ + base)[offset], blockIdx.x);
+  [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned i, unsigned log_stride) const {
+    return toggle_mark((first_ + base)[i << log_stride], row_tile_ == 0);
   }
-  LEHMER_DEVICE void store(unsigned base, unsigned offset, Point point) const {
-    (first_ + base)[offset] = toggle_mark(point, blockIdx.x);
+  LEHMER_DEVICE void store(unsigned base, unsigned i, unsigned log_stride, Point point) const {
+    (first_ + base)[i << log_stride] = toggle_mark(point, row_tile_ == 0);
   }
 
  private:
   Point* first_;
+  unsigned row_tile_;
 };
 
 }  // namespace lehmer::kernels::ntt

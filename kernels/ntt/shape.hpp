@@ -45,6 +45,11 @@ struct Shape {
   [[nodiscard]] constexpr std::uint32_t leading_row(std::uint32_t tile) const {
     return tile < rows() / 2 ? 2 * tile : (tile - rows() / 2) * band_rows() + 1;
   }
+
+  // That row's place in its band.
+  [[nodiscard]] constexpr std::uint32_t band_row(std::uint32_t tile) const {
+    return leading_row(tile) & (band_rows() - 1);
+  }
 };
 
 // A kernel's registers are limited so that this many threads fit a multiprocessor.

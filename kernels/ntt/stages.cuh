@@ -2,6 +2,7 @@
 // strides may be variables, and one kernel serves every length.
 #pragma once
 
+#include "device/intrinsics.cuh"
 #include "device/warp.cuh"
 #include "ntt/arguments.hpp"
 #include "ntt/butterfly.cuh"
@@ -38,7 +39,7 @@ struct Subtrees {
 template <class F, unsigned Size>
 LEHMER_DEVICE auto twist_of(const Twiddle<F>* table, unsigned node) {
   return [first = table + twiddle_index(node, 1)](unsigned i) {
-    return first[twiddle_index(0, i * (8 / Size))];
+    return load_constant(first + twiddle_index(0, i * (8 / Size)));
   };
 }
 
@@ -60,10 +61,10 @@ LEHMER_DEVICE void stage(const From& from, const To& to, Subtrees trees, unsigne
     const unsigned base = job + (group * (size - 1) << log_stride);
     Gaussian<F> x[size];
     LEHMER_UNROLL
-    for (unsigned i = 0; i < size; ++i) x[i] = from.load(base, i << log_stride);
+    for (unsigned i = 0; i < size; ++i) x[i] = from.load(base, i, log_stride);
     butterfly<D>(x, twist_of<F, size>(twiddles, trees.root * nodes + (group & (nodes - 1))));
     LEHMER_UNROLL
-    for (unsigned i = 0; i < size; ++i) to.store(base, i << log_stride, x[i]);
+    for (unsigned i = 0; i < size; ++i) to.store(base, i, log_stride, x[i]);
   });
 }
 
@@ -117,7 +118,7 @@ LEHMER_DEVICE void odd_stage(const SharedPoints<F>& points, const Shape& shape) 
     F x[Size];
     unsigned index = job + ((job >> log_band_parts) * (Size - 1) << log_band_parts);
     LEHMER_UNROLL
-    for (unsigned i = 0; i < Size; ++i, index = min(index + jobs, index + jobs - parts)) {
+    for (unsigned i = 0; i < Size; ++i, index = wrapped(index + jobs, parts)) {
       places[i] = &points.part(index);
       x[i] = *places[i];
     }

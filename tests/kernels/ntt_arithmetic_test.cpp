@@ -15,7 +15,10 @@
 namespace lehmer::kernels::ntt {
 namespace {
 
-mpz_class integer(M31 x) { return x.value; }
+mpz_class integer(M31 x) {
+  EXPECT_EQ(x.twice % 2, 0U);
+  return x.twice / 2;
+}
 mpz_class integer(M61 x) { return mpz_class(std::to_string(static_cast<std::int64_t>(x.value))); }
 
 // Zero in each of its forms, values whose limbs are at their ends, and some at random.
@@ -31,7 +34,7 @@ std::vector<F> hard_values() {
   for (int i = 0; i < 2; ++i) all.push_back(static_cast<std::int64_t>(random() % F::modulus));
   std::vector<F> values;
   values.reserve(all.size());
-  for (const std::int64_t x : all) values.push_back({static_cast<decltype(F::value)>(x)});
+  for (const std::int64_t x : all) values.push_back(F::of(x));
   return values;
 }
 
@@ -53,13 +56,15 @@ class Field : public testing::Test {
     const Twiddle<F> twiddle = twiddle_of(w);
     const Gaussian<F> product = times<Direction::forward>(z, twiddle);
     const Gaussian<F> quotient = times<Direction::inverse>(z, twiddle);
-    ASSERT_TRUE(is_reduced_form_of(z.re * twiddle.re, straight) &&
-                is_reduced_form_of(dot(z.re, twiddle.re, z.im, twiddle.im), straight + turned) &&
-                is_reduced_form_of(product.re, straight - turned) &&
-                is_reduced_form_of(product.im, across + up) &&
-                is_reduced_form_of(quotient.re, straight + turned) &&
-                is_reduced_form_of(quotient.im, across - up))
-        << z.re.value << " " << z.im.value << " " << w.re.value << " " << w.im.value;
+    ASSERT_TRUE(
+        is_reduced_form_of(z.re * w.re, straight) &&
+        is_reduced_form_of(z.re * w.re.factor(), straight) &&
+        is_reduced_form_of(dot(z.re, w.re.factor(), z.im, w.im.factor()), straight + turned) &&
+        is_reduced_form_of(product.re, straight - turned) &&
+        is_reduced_form_of(product.im, across + up) &&
+        is_reduced_form_of(quotient.re, straight + turned) &&
+        is_reduced_form_of(quotient.im, across - up))
+        << integer(z.re) << " " << integer(z.im) << " " << integer(w.re) << " " << integer(w.im);
   }
 };
 
@@ -73,6 +78,25 @@ TYPED_TEST(Field, MultipliesAtTheEndsOfItsRanges) {
   }
   for (const auto z : points) {
     for (const auto w : points) ASSERT_NO_FATAL_FAILURE(this->check_products(z, w));
+  }
+}
+
+TEST(M31, AddsShiftsAndReducesAtTheEndsOfItsRange) {
+  const auto is = [](M31 x, const mpz_class& exact) {
+    return (integer(x) - exact) % M31::modulus == 0;
+  };
+  for (const M31 a : hard_values<M31>()) {
+    for (const M31 b : hard_values<M31>()) {
+      EXPECT_TRUE(is(a + b, integer(a) + integer(b)) && is(a - b, integer(a) - integer(b)));
+    }
+    for (std::uint32_t shift = 0; shift < M31::bits; ++shift) {
+      EXPECT_TRUE(is(a.times_two_to(shift), integer(a) << shift));
+    }
+  }
+  for (const M61 x : hard_values<M61>()) {
+    const M61 small = x.reduced();
+    EXPECT_TRUE(is(M31::of(static_cast<std::int64_t>(small.value)), integer(small)) &&
+                is(M31::of(-static_cast<std::int64_t>(small.value)), -integer(small)));
   }
 }
 
@@ -132,6 +156,7 @@ struct Range {
   friend constexpr Range operator-(Range a, Range b) { return a + -b; }
   friend constexpr Range centred_sum(Range a, Range b) { return a + b + Range{-1, -1}; }
   friend constexpr Range operator*(Range x, Factor /*w*/) { return x.reduced(); }
+  friend constexpr Range operator*(Range x, Range y) { return x * y.factor(); }
   friend constexpr Range dot(Range x, Factor /*v*/, Range y, Factor /*w*/) {
     return (x.reduced() + y.reduced()).reduced();
   }

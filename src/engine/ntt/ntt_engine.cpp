@@ -1,6 +1,7 @@
 #include "engine/ntt/ntt_engine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "engine/ntt/ntt_tables.hpp"
@@ -12,25 +13,23 @@ namespace {
 using cuda::Buffer;
 using namespace kernels::ntt;
 
-// A thread for each butterfly of 8 points, or for each few, in whole warps. Where tiles are small
-// enough for several blocks to share a multiprocessor, they share its threads.
+// A thread for each butterfly of 8 points, or for each few. A block that has a multiprocessor to
+// itself needs more of them to keep it busy.
 cuda::Block block_for(std::uint32_t points, std::uint32_t bytes, std::size_t shared_bytes) {
-  const std::uint32_t most = 2 * bytes <= shared_bytes ? resident_threads / 2 : resident_threads;
-  std::uint32_t threads = points / 8;
-  while (threads > most) threads /= 2;
-  return {(threads + 31) / 32 * 32, bytes, cuda::Start::in_turn};
+  const std::uint32_t most = 2 * bytes <= shared_bytes ? 256 : 512;
+  return {std::clamp(std::bit_ceil(points / 8), 32U, most), bytes, cuda::Start::in_turn};
 }
 
 class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
  public:
   NttEngine(const Shape& shape, Exponent exponent, std::size_t shared_bytes)
       : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()),
-                      {row_pass(), shape.row_tiles(),
+                      {row_pass(), 2 * shape.row_tiles(),
                        block_for(1U << shape.log_part_points(), shape.row_bytes(), shared_bytes)},
                       {column_pass(), shape.column_tiles(),
                        block_for(shape.column_points(), shape.column_bytes(), shared_bytes)}),
         arguments_(make_ntt_tables(tables(), shape, exponent, iteration_state())),
-        matrix_(stream(), std::size_t{row_tiles()} * shape.pitch()),
+        matrix_(stream(), std::size_t{shape.row_tiles()} * shape.pitch()),
         carries_(stream(), std::size_t{column_tiles()} * shape.rows()) {
     arguments_.m61.points = matrix_.m61.data();
     arguments_.m31.points = matrix_.m31.data();
@@ -42,8 +41,8 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
   [[nodiscard]] std::uint32_t fft_length() const override { return arguments_.shape.fft_length(); }
 
   Multiplicand new_multiplicand() override {
-    multiplicands_.emplace_back(stream(),
-                                std::size_t{row_tiles()} * 2 * arguments_.shape.columns());
+    const Shape& shape = arguments_.shape;
+    multiplicands_.emplace_back(stream(), std::size_t{shape.row_tiles()} * 2 * shape.columns());
     return static_cast<Multiplicand>(multiplicands_.size() - 1);
   }
 

@@ -85,6 +85,15 @@ FieldArguments<F> make_field(ConstantTables& tables, const Shape& shape,
           .inverse_weights = tables.add(tabulate(F::bits, inverse_weight))};
 }
 
+// A row's mirror has the conjugate root. Within the band, all but their highest bits differ.
+std::uint32_t cell_place(const Shape& shape, std::uint32_t cell) {
+  const std::uint32_t tile = cell / run_cells;
+  const std::uint32_t place = 2 * shape.leading_row(tile) + cell / 2 % 2;
+  if (cell % 2 == 0) return place;
+  const std::uint32_t flips = std::bit_floor(shape.band_row(tile) | 1) - 1;
+  return flips == 0 ? place + repeated_cell : place ^ 2 * flips;
+}
+
 }  // namespace
 
 Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, Exponent exponent,
@@ -104,6 +113,9 @@ Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, Exponent e
           .halves = nullptr,
           .row_phases = phases(shape.rows(), 2 * shape.columns()),
           .tile_phases = phases(shape.column_tiles(), 4),
+          .cell_places =
+              tables.add(tabulate(run_cells * shape.row_tiles(),
+                                  [&](std::uint32_t cell) { return cell_place(shape, cell); })),
           .odd_reciprocal = 0x7FFF'FFFF / shape.odd + 1,
           .tickets = {},
           .carries = nullptr};

@@ -14,6 +14,7 @@ namespace {
 using kernels::ntt::Shape;
 
 constexpr std::array odd_factors{1U, 3U, 7U, 9U, 21U};
+constexpr std::uint32_t max_tile_bytes = 64 << 10;
 
 bool is_ntt_length(std::uint32_t fft_length) {
   return fft_length >= 2U << 10 && fft_length <= 32U << 20 && fft_length % 1024 == 0 &&
@@ -55,19 +56,21 @@ LengthLimits ntt_limits() {
   return LengthLimits(std::move(rows));
 }
 
-// The matrix is about square, so that both passes have many tiles. It has 1024 rows at most, so
-// that two column tiles fit 99 KiB. It has 192 at least where it can: damage to a column may show
-// at only a few of the 61 weights, and should meet each several times.
+// A row of more than 2048 points has to be split, which costs a tenth, so the rows are as many as
+// that takes, or as fit 64 KiB. Short of that, 512 are quickest. There are 192 at least where there
+// can be: damage to a column may show at only a few of the 61 weights, and should meet each often.
 std::optional<Shape> ntt_shape(std::uint32_t fft_length) {
   if (!is_ntt_length(fft_length)) return std::nullopt;
   const auto twos = static_cast<std::uint32_t>(std::countr_zero(fft_length));
   Shape shape{fft_length >> twos, 3, twos - 4, 0};
-  while (shape.columns() > 8 && shape.rows() <= 512 &&
-         (shape.rows() < 192 || 3 * shape.rows() < shape.columns())) {
+  const auto wants_rows = [&] {
+    return shape.rows() < 192 || shape.columns() > (shape.rows() < 512 ? 512U : 2048U);
+  };
+  while (shape.columns() > 8 && 2 * shape.column_bytes() <= max_tile_bytes && wants_rows()) {
     ++shape.log_band_rows;
     --shape.log_columns;
   }
-  while (shape.row_bytes() > 64 << 10) ++shape.log_parts;
+  while (shape.row_bytes() > max_tile_bytes) ++shape.log_parts;
   return shape;
 }
 
