@@ -42,6 +42,18 @@ class PrpRun final : TestLoop<PrpSequence> {
     return states.empty() ? saved_ : std::make_shared<const TestState>(std::move(states.back()));
   }
 
+  // The anchor itself has failed. If an earlier state passes, the card is not to blame.
+  void seek_earlier_anchor() {
+    if (const auto earlier = stored_anchor();
+        earlier != saved_ && passes_check(*earlier).value_or(false)) {
+      anchor_ = earlier;
+    }
+  }
+
+  std::optional<bool> passes_check(const TestState& state) {
+    return sequence_->passes_check(state, [this] { return host_.stop_requested(); });
+  }
+
   std::optional<TestOutcome> attempt() override {
     Verdict verdict = Verdict::passed;
     if (must_check_saved_) verdict = check_and_save(*saved_);
@@ -73,18 +85,19 @@ class PrpRun final : TestLoop<PrpSequence> {
   Verdict check_and_save(TestState state) {
     const std::uint32_t iteration = state.iteration;
     const Stopwatch stopwatch;
-    const auto passed = sequence_->passes_check(state, [this] { return host_.stop_requested(); });
+    const auto passed = passes_check(state);
     if (!passed) {
       if (iteration != saved_->iteration) save(std::move(state));
       return Verdict::none;
     }
-    must_check_saved_ = false;
     if (!*passed) {
+      if (iteration == anchor_->iteration) seek_earlier_anchor();
       go_back({&ErrorCounts::gerbicz, "a failed Gerbicz check"}, iteration, *anchor_,
               check_retries_.after_fault_at(iteration));
-      must_check_saved_ = !is_checked(*saved_) || saved_->finished();
+      must_check_saved_ = saved_->iteration == iteration || !is_checked(*saved_);
       return Verdict::failed;
     }
+    must_check_saved_ = false;
     check_retries_ = {};
     Gerbicz& gerbicz = *state.gerbicz;
     if (iteration >= gerbicz.next_check()) {
