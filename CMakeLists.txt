@@ -110,6 +110,7 @@ add_library(lehmer_host STATIC
   src/drivers/prp_sequence.cpp
   src/drivers/recovery.cpp
   src/drivers/self_test.cpp
+  src/drivers/verdict.cpp
   src/engine/cudalucas_lengths.cpp
   src/engine/factory.cpp
   src/engine/gmp/gmp_engine.cpp
@@ -131,6 +132,7 @@ add_library(lehmer_host STATIC
   src/work/proof_plan.cpp
   src/work/prpll_files.cpp
   src/work/result.cpp
+  src/work/results_file.cpp
   src/work/test_state.cpp
   src/work/work_file.cpp
   src/work/work_line.cpp

@@ -6,6 +6,9 @@ install(PROGRAMS ${PROJECT_BINARY_DIR}/CUDALucas${CMAKE_EXECUTABLE_SUFFIX} TYPE 
 install(FILES deploy/CUDALucas.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/lehmer)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# What the manual links to.
+install(DIRECTORY deploy fft_sizes selftest TYPE DOC
+  FILES_MATCHING REGEX "\\.(md|tsv|ini|service|sbatch)$")
 if(WIN32)
   return()
 endif()

@@ -49,8 +49,7 @@ std::map<std::uint32_t, Ranking> rank_plans(const Gpu& gpu, std::uint32_t first,
     const int rows = plan.rows.length();
     if (length < first || length > last || columns > 2 * rows || rows > 3 * columns) continue;
     const Exponent trial = trial_exponent(length);
-    const double seconds = seconds_per_iteration(*make_gpu_engine(gpu, plan, trial), trial,
-                                                 {.seconds_per_pass = 0.02, .passes = 3});
+    const double seconds = seconds_per_iteration(*make_gpu_engine(gpu, plan, trial), trial, {});
     rankings[length].emplace(1e6 * seconds, plan);
     fmt::print(stderr, "{}\t{}\t{:.2f}\n", length_text(length), plan.name(), 1e6 * seconds);
   }

@@ -127,6 +127,6 @@ foreach(script IN LISTS cli_tests)
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME cli:${name} COMMAND Python3::Interpreter -B ${script} --verbose)
   set_tests_properties(cli:${name} PROPERTIES
-    ENVIRONMENT LEHMER_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
+    ENVIRONMENT LEHMER_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()
 set_tests_properties(cli:test_gpu PROPERTIES RESOURCE_LOCK gpu)

@@ -17,17 +17,16 @@ LEHMER_DEVICE std::uint64_t mixed(std::uint64_t x) {
   return x ^ x >> 31;
 }
 
-// In the order of MemoryPattern.
-LEHMER_DEVICE std::uint64_t upright_word(std::uint32_t pattern, std::uint64_t pair,
+LEHMER_DEVICE std::uint64_t upright_word(MemoryPattern pattern, std::uint64_t pair,
                                          std::uint64_t index) {
   switch (pattern) {
-    case 0:
+    case MemoryPattern::solid:
       return 0;
-    case 1:
+    case MemoryPattern::checkerboard:
       return std::uint64_t{0x5555555555555555} << index % 2;
-    case 2:
+    case MemoryPattern::walking_bit:
       return std::uint64_t{1} << (index + pair) % 64;
-    case 3:
+    case MemoryPattern::address:
       return index;
     default:
       return mixed(index + (pair + 1) * 0x9E3779B97F4A7C15);

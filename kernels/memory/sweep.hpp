@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "memory/pattern.hpp"
+
 namespace lehmer::kernels {
 
 struct SweepFaults {
@@ -20,7 +22,7 @@ struct Sweep {
   std::size_t count;
   SweepFaults* faults;  // one for each thread, added to
   std::uint32_t blocks;
-  std::uint32_t pattern;  // the number of a MemoryPattern
+  MemoryPattern pattern;
 };
 
 // Writes round 0.

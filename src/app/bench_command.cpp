@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "drivers/batch_sizer.hpp"

@@ -34,14 +34,4 @@ void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console)
 std::vector<EngineRequest> worker_requests(const QueueCommand& command,
                                            const EngineRequest& request);
 
-inline Warn warn_on(Console& console) {
-  return [&console](const std::string& text) { console.warn(text); };
-}
-
-// A factory that keeps its timings in the user's cache and gives its notices to the console.
-inline EngineFactory make_factory(const EngineRequest& request, Console& console) {
-  return {request, TimingStore::in_user_cache(),
-          [&console](const std::string& text) { console.notice_once(text); }};
-}
-
 }  // namespace lehmer

@@ -14,6 +14,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/errors.hpp"
+
 namespace spdlog {
 class logger;
 }
@@ -77,5 +79,9 @@ class Console {
   bool has_bar_ = true;
   std::size_t bar_length_ = 0;
 };
+
+inline Warn warn_on(Console& console) {
+  return [&console](const std::string& text) { console.warn(text); };
+}
 
 }  // namespace lehmer

@@ -63,10 +63,6 @@ void set_devices(Settings& settings, Value value) {
   if (value.word() != "0") settings.devices = Devices::parse(value.key, value.word());
 }
 
-void set_length(Settings& settings, Value value) {
-  if (value.word() != "0") settings.fft_length = parse_fft_length(value.word());
-}
-
 void set_error_limit(Settings& settings, Value value) {
   settings.set_error_limit(value.count(0));
   settings.gpu_only.emplace_back(value.key);
@@ -104,7 +100,7 @@ const std::array<Key, 27> ini_keys{{
     {"ProofFolder", [](Settings& s, Value v) { s.proof.folder = v.path(); }},
     {"Polite", set_polite},
     {"PoliteValue", [](Settings& s, Value v) { s.polite_interval = v.count(0); }},
-    {"FFTLength", set_length},
+    {"FFTLength", [](Settings& s, Value v) { s.set_fft_length(v.word()); }},
     {"OutputHInterval", [](Settings& s, Value v) { output_of(s).header_interval = v.integer(); }},
     {"OutputHeader", [](Settings& s, Value v) { output_of(s).header = v.text; }},
     {"OutputString", [](Settings& s, Value v) { output_of(s).line = v.text; }},

@@ -1,5 +1,4 @@
 // A Lucas-Lehmer test, which may go on from CUDALucas's or PRPLL's files.
-#include "app/commands.hpp"
 #include "app/task.hpp"
 #include "drivers/lucas_lehmer.hpp"
 

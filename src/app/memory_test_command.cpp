@@ -5,6 +5,7 @@
 #include <array>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,6 @@
 #include "app/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -35,8 +35,11 @@ class Interpreter {
   [[nodiscard]] Options options() const {
     const std::array modes{"-r",       "--bench",  "-cufftbench", "-threadbench",
                            "-memtest", "--status", "--verify"};
-    if (std::ranges::count_if(modes, [&](const char* flag) { return given(flag); }) > 1) {
-      throw UsageError("give only one of " + joined({modes.begin(), modes.end()}, ", "));
+    const auto given_modes =
+        std::ranges::count_if(modes, [&](const char* flag) { return given(flag); });
+    const bool has_mode = given_modes != 0;
+    if (given_modes > 1) {
+      throw UsageError(fmt::format("give only one of {}", fmt::join(modes, ", ")));
     }
     if (given("--compare") && !given("--bench")) throw UsageError("--compare needs --bench");
 
@@ -46,7 +49,6 @@ class Interpreter {
       options.print_info = given("-info");
       return options;
     }
-    const bool has_mode = std::ranges::any_of(modes, [&](const char* flag) { return given(flag); });
     if (!has_mode && (words_.empty() || !is_meant_as_exponent(words_.front()))) {
       options.command = queue_command();
       return options;
@@ -61,6 +63,9 @@ class Interpreter {
     }
     refuse({"--prp", "--factors"}, "is for the test of an exponent");
     if (given("-threads")) options.notice = "No effect on any engine: -threads.";
+    if (given("--shift") || given("--iters")) {
+      options.notice = "--shift and --iters have no effect here: they are for a test.";
+    }
     if (given("-r")) {
       options.command = self_test_command();
     } else if (given("--verify")) {
@@ -124,7 +129,7 @@ class Interpreter {
     if (given("--proof-dir")) proof.folder = path_from(text_of("--proof-dir"));
     if (proof.folder && proof.folder->empty()) proof.folder = ".";
     if (given("-d")) settings_.devices = Devices::parse("-d", text_of("-d"));
-    if (given("-f")) settings_.fft_length = parse_fft_length(text_of("-f"));
+    if (given("-f")) settings_.set_fft_length(text_of("-f"));
     if (given("-s")) {
       settings_.keep_checkpoints = true;
       settings_.keep_folder = path_from(text_of("-s"));

@@ -3,7 +3,6 @@
 
 #include <utility>
 
-#include "app/commands.hpp"
 #include "app/point_writer.hpp"
 #include "app/proof_builder.hpp"
 #include "app/task.hpp"
@@ -12,29 +11,12 @@
 #include "base/text.hpp"
 #include "drivers/prp_checks.hpp"
 #include "platform/platform.hpp"
+#include "work/results_file.hpp"
 
 namespace lehmer {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Throws DamagedCheckpoint unless the res64 agrees, which is a Gerbicz check of the save.
-TestState restored(const PrpllPrpSave& save, const Workbench& bench) {
-  TestState state = TestState::prp_start(save.product.exponent(), 0);
-  calculate(bench, [&](Calculator& calculator) {
-    state.residue = residue_from_product(save.product, save.block, calculator);
-  });
-  if (state.res64() != save.res64) throw DamagedCheckpoint("it fails the Gerbicz check");
-  state.iteration = save.iteration;
-  state.seconds = save.seconds;
-  state.errors.gerbicz = save.failed_checks;
-  Gerbicz& gerbicz = state.gerbicz.value();
-  gerbicz.product = save.product;
-  gerbicz.block = save.block;
-  gerbicz.interval = gerbicz.longest_interval();
-  gerbicz.checked = save.iteration;
-  return state;
-}
 
 std::string md5_of(const fs::path& file) { return hex_text(md5(read_file(file, SIZE_MAX))); }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "app/keys.hpp"
 #include "app/test_run.hpp"
 #include "app/workers.hpp"

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "app/console.hpp"
-#include "work/result.hpp"
+#include "work/results_file.hpp"
 
 namespace lehmer {
 

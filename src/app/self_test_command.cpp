@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"

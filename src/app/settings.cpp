@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
+#include "math/length_limits.hpp"
 
 namespace lehmer {
 
@@ -29,6 +30,10 @@ Devices Devices::parse(std::string_view name, std::string_view text) {
     devices.listed.push_back(*index);
   }
   return devices;
+}
+
+void Settings::set_fft_length(std::string_view text) {
+  fft_length = text == "0" ? std::nullopt : std::optional(parse_fft_length(text));
 }
 
 void Settings::set_error_limit(std::uint32_t limit) {

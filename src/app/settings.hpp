@@ -35,6 +35,9 @@ struct OutputStyle {
 struct Settings {
   static constexpr std::uint32_t max_error_limit = 47;
 
+  // "0" leaves the choice to the program.
+  void set_fft_length(std::string_view text);
+
   // In hundredths; it is moved into its range, as CUDALucas does.
   void set_error_limit(std::uint32_t limit);
   [[nodiscard]] std::uint32_t error_limit() const;

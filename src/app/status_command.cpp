@@ -1,9 +1,8 @@
 // --status: the queue, each test's progress, and when it will be done. It takes no lock and changes
 // no file, so it is safe beside a run.
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <unordered_set>
 #include <vector>
@@ -55,8 +54,7 @@ std::set<Exponent> exponents_with_files() {
   for (const auto& entry : fs::directory_iterator(".")) {
     auto name = entry.path().filename().string();
     name.erase(0, name.find_first_of("0123456789"));
-    const auto number =
-        parse_number<Exponent>(name.substr(0, name.find_first_not_of("0123456789")));
+    const auto number = parse_number<Exponent>(leading_digits(name));
     if (number && *number >= 2) exponents.insert(*number);
   }
   return exponents;
@@ -139,11 +137,9 @@ void report_total(const fs::path& work_file, std::size_t count, std::size_t runn
   if (seconds) {
     const std::tm end =
         platform::local_time(std::time(nullptr) + static_cast<std::time_t>(*seconds));
-    std::array<char, 64> date{};
-    event.text += fmt::format(
-        " {} in {}, at {}.", running != 0 ? "All done" : "If started now, all done",
-        duration_text(*seconds),
-        std::string(date.data(), std::strftime(date.data(), date.size(), "%Y-%m-%d %H:%M", &end)));
+    event.text += fmt::format(" {} in {}, at {:%Y-%m-%d %H:%M}.",
+                              running != 0 ? "All done" : "If started now, all done",
+                              duration_text(*seconds), end);
     event.fields.emplace_back("seconds-left", *seconds);
   } else if (count != 0) {
     event.text += " The time that it takes is known once a test has run for a moment.";

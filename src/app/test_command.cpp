@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "app/keys.hpp"
 #include "app/test_run.hpp"
 #include "base/errors.hpp"

@@ -1,18 +1,17 @@
 #include "app/test_run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>
 #include <utility>
 
-#include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "app/result_recorder.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "drivers/prp_checks.hpp"
+#include "drivers/verdict.hpp"
 #include "engine/cudalucas_lengths.hpp"
-#include "engine/supervised_engine.hpp"
 #include "platform/platform.hpp"
 #include "work/prpll_files.hpp"
 
@@ -59,12 +58,7 @@ void TestRun::take_over() {
   }
   const auto own = state_;
   auto peer = task_->search_peers(own ? own->iteration : 0, workbench());
-  if (!own && !peer.state && !peer.faults.empty()) {
-    throw CheckpointError(
-        fmt::format("no checkpoint is sound. {}. Nothing was deleted; restore a copy, or move them "
-                    "away to start the test again",
-                    joined(peer.faults, ". ")));
-  }
+  if (!own && !peer.state && !peer.faults.empty()) throw none_is_sound(peer.faults);
   for (const auto& fault : peer.faults) warn_("passing over " + fault);
   if (peer.state && (!own || peer.state->iteration > own->iteration)) {
     if (own) {
@@ -188,9 +182,7 @@ void TestRun::remove_files() {
 }
 
 std::unique_ptr<Engine> TestRun::make_engine(std::uint32_t min_fft_length) {
-  return make_supervised_engine([factory = factory_, p = exponent_,
-                                 min_fft_length] { return factory->make(p, min_fft_length); },
-                                settings_.gpu_timeout_seconds);
+  return make_supervised(factory_, exponent_, min_fft_length, settings_.gpu_timeout_seconds);
 }
 
 bool TestRun::stop_requested() { return platform::stop_requested() || new_length_wanted_; }
@@ -299,7 +291,7 @@ void TestRun::note_unused_settings() {
   }
   if (names.empty()) return;
   console_.notice_once(fmt::format("No effect on the {} engine: {}.", engine_name(*engine_kind_),
-                                   joined(names, ", ")));
+                                   fmt::join(names, ", ")));
 }
 
 void TestRun::on_batch(std::uint32_t iteration, double seconds_per_iteration) {

@@ -17,7 +17,7 @@
 #include "work/checkpoint_store.hpp"
 #include "work/checkpoint_writer.hpp"
 #include "work/live_progress.hpp"
-#include "work/result.hpp"
+#include "work/results_file.hpp"
 
 namespace lehmer {
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "engine/timing.hpp"
@@ -38,8 +39,7 @@ double time_and_report(const Trial& trial, const Gpu& gpu, int passes, Console& 
   const auto [fft_length, limit] = trial.row;
   const Exponent exponent = prime_at_most(std::min(limit - limit / 50, max_exponent));
   const auto engine = make_gpu_engine(gpu, trial.kind, exponent, fft_length);
-  const double microseconds =
-      1e6 * seconds_per_iteration(*engine, exponent, {.seconds_per_pass = 0.02, .passes = passes});
+  const double microseconds = 1e6 * seconds_per_iteration(*engine, exponent, {.passes = passes});
   console.report({"timing",
                   fmt::format("{:<6} {:>7}  {:>12}  {:>10.1f}", engine->name(),
                               length_text(fft_length), limit, microseconds),

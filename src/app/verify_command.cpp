@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "app/proof_display.hpp"
 #include "base/text.hpp"
 #include "drivers/proofs.hpp"
-#include "drivers/prp_checks.hpp"
-#include "engine/supervised_engine.hpp"
+#include "drivers/verdict.hpp"
 
 namespace lehmer {
 namespace {
@@ -16,14 +16,10 @@ Result proven_result(const VerifyCommand& command, const EngineRequest& request,
   const Exponent exponent = proof.exponent();
   check_request(request, exponent);
   const auto factory = std::make_shared<EngineFactory>(make_factory(request, console));
-  const Workbench bench{.make_engine =
-                            [&](std::uint32_t min_length) {
-                              return make_supervised_engine(
-                                  [=] { return factory->make(exponent, min_length); },
-                                  command.gpu_timeout_seconds);
-                            },
-                        .stop_requested = [] { return false; },
-                        .warn = warn_on(console)};
+  const auto make_engine = [&](std::uint32_t min_length) {
+    return make_supervised(factory, exponent, min_length, command.gpu_timeout_seconds);
+  };
+  const Workbench bench{make_engine, [] { return false; }, warn_on(console)};
   ProofDisplay display(console, exponent, "verifying");
   if (!is_valid(proof, bench, {.on_progress = [&](double done) { display.advanced(done); }})) {
     throw InvalidProof(

@@ -31,6 +31,11 @@ void replace_own_file(const std::filesystem::path& path, std::string_view bytes,
 void remove_files_in(const std::filesystem::path& folder,
                      const std::function<bool(const std::filesystem::path&)>& is_chosen);
 
+// "." for a bare name.
+inline std::filesystem::path folder_of(const std::filesystem::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
 inline std::filesystem::path with_suffix(std::filesystem::path path, const std::string& suffix) {
   return path += suffix;
 }

@@ -50,12 +50,6 @@ std::string size_text(double bytes) {
   return fmt::format("{:.3g} TB", bytes);
 }
 
-std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) text.append(text.empty() ? "" : separator).append(part);
-  return text;
-}
-
 std::string res64_text(std::uint64_t res64) { return fmt::format("{:016x}", res64); }
 
 }  // namespace lehmer

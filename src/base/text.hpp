@@ -20,6 +20,14 @@ std::optional<Number> parse_number(std::string_view text, Base... base) {
   return value;
 }
 
+inline std::string_view leading_digits(std::string_view text) {
+  return text.substr(0, text.find_first_not_of("0123456789"));
+}
+
+inline bool is_digits(std::string_view text) {
+  return !text.empty() && leading_digits(text) == text;
+}
+
 // The fields of each line of a tab-separated table, less blank lines and # comments.
 std::vector<std::vector<std::string_view>> table_rows(std::string_view text);
 
@@ -31,8 +39,6 @@ std::string duration_text(double seconds);
 
 // In decimal units, to three digits: "17.8 GB".
 std::string size_text(double bytes);
-
-std::string joined(const std::vector<std::string>& parts, std::string_view separator);
 
 // Sixteen lower-case hex digits.
 std::string res64_text(std::uint64_t res64);

@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "engine/gmp/gmp_engine.hpp"
-
 namespace lehmer {
 
 bool passes_gerbicz(const TestState& state, Calculator& calculator, Reg a, Reg b) {
@@ -37,23 +35,21 @@ Residue residue_from_product(const Residue& product, std::uint32_t block, Calcul
   return {product.exponent(), 3 * calculator.value(x).value()};
 }
 
-// With F the product of the factors and Q = N / F: if 3^Q = 3 modulo Q, then x_p = 3^(N+1) =
-// 3^(F+1) modulo Q, and multiplying by F lifts that to N. No check covers this power, so the CPU
-// takes it.
-Result judge(const TestState& finished, const Factors& factors,
-             const std::function<bool()>& stop_requested) {
-  Result result = Result::of(finished, factors);
-  if (factors.empty()) return result;
-  const Exponent p = finished.exponent();
-  const mpz_class known = product_of(factors);
-  const auto engine = make_gmp_engine(p);
-  Calculator calculator(*engine, stop_requested);
-  const Reg x = calculator.new_reg();
-  calculator.load(x, {p, 3});
-  calculator.raise(x, known + 1);
-  const mpz_class difference = finished.unshifted().value() - calculator.value(x).value();
-  result.is_prime = Residue(p, difference * known).is_zero();
-  return result;
+TestState restored(const PrpllPrpSave& save, const Workbench& bench) {
+  TestState state = TestState::prp_start(save.product.exponent(), 0);
+  calculate(bench, [&](Calculator& calculator) {
+    state.residue = residue_from_product(save.product, save.block, calculator);
+  });
+  if (state.res64() != save.res64) throw DamagedCheckpoint("it fails the Gerbicz check");
+  state.iteration = save.iteration;
+  state.seconds = save.seconds;
+  state.errors.gerbicz = save.failed_checks;
+  Gerbicz& gerbicz = state.gerbicz.value();
+  gerbicz.product = save.product;
+  gerbicz.block = save.block;
+  gerbicz.interval = gerbicz.longest_interval();
+  gerbicz.checked = save.iteration;
+  return state;
 }
 
 }  // namespace lehmer

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "drivers/calculator.hpp"
-#include "work/result.hpp"
+#include "work/peer_formats.hpp"
 
 namespace lehmer {
 
@@ -18,9 +18,7 @@ bool passes_gerbicz(const TestState& state, Calculator& calculator, Reg a, Reg b
 // x_k from the product of x_0 = 3, x_L, ... x_(k-L), by the same law: 3 d^(2^L - 1).
 Residue residue_from_product(const Residue& product, std::uint32_t block, Calculator& calculator);
 
-// The result of a finished test of any kind, with the verdict on the cofactor if there are factors.
-// Throws Interrupted.
-Result judge(const TestState& finished, const Factors& factors,
-             const std::function<bool()>& stop_requested);
+// Throws DamagedCheckpoint unless the res64 agrees, which is a Gerbicz check of the save.
+TestState restored(const PrpllPrpSave& save, const Workbench& bench);
 
 }  // namespace lehmer

@@ -17,7 +17,7 @@ std::optional<std::uint32_t> listed_length(const std::filesystem::path& file, Ex
   for (std::string_view text = whole; !text.empty();) {
     const auto visible = visible_text(take_text_line(text));
     const auto row = trimmed(visible);
-    const auto k = parse_number<std::uint32_t>(row.substr(0, row.find_first_not_of("0123456789")));
+    const auto k = parse_number<std::uint32_t>(leading_digits(row));
     if (!k || *k == 0 || *k > shortest.value_or(most) / 1024) continue;
     const std::uint32_t length = *k * 1024;
     if (length >= least && has_length(EngineKind::cufft, length) &&

@@ -1,7 +1,7 @@
 // A register machine modulo 2^p - 1. The tests are written against this alone.
 //
-// Operations take effect in order, but may still be running when they return. What `store`,
-// `equal` and `res64` return can be trusted once a later `finish` is sound.
+// Operations take effect in order, but may still be running when they return. What `store` and
+// `equal` return can be trusted once a later `finish` is sound; `res64`'s copy has no checksum.
 #pragma once
 
 #include <cstdint>

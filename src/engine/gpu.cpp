@@ -36,9 +36,11 @@ std::string why_no_gpu(cudaError_t status) {
 void refuse_dropped_card(const Gpu& gpu) {
   if (CUDART_VERSION < 13000 || gpu.compute_capability >= 75) return;
   throw DeviceUnavailable(gpu.name + " (sm_" + std::to_string(gpu.compute_capability) +
-                          ") is too old for CUDA " + version_text(CUDART_VERSION) +
-                          ": install CUDA Toolkit 12.9 and build lehmer with it, or use "
-                          "--engine gmp");
+                          ") is too old for CUDA " + version_text(CUDART_VERSION) + ": " +
+                          (gpu.compute_capability >= 70
+                               ? "install CUDA Toolkit 12.9 and build lehmer with it"
+                               : "install a card of sm_75 or later") +
+                          ", or use --engine gmp");
 }
 
 }  // namespace

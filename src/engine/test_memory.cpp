@@ -42,8 +42,7 @@ class DeviceTestMemory final : public TestMemory {
 
  private:
   kernels::Sweep sweep_of(MemoryPattern pattern) {
-    return {words_.data(), words_.size(), faults_.data(), blocks_,
-            static_cast<std::uint32_t>(pattern)};
+    return {words_.data(), words_.size(), faults_.data(), blocks_, pattern};
   }
 
   cuda::Stream stream_ = cuda::make_stream();

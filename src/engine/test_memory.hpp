@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "memory/pattern.hpp"
+
 namespace lehmer {
 
-// What each 64-bit word holds. Odd rounds invert it, so that every bit is flipped both ways.
-enum class MemoryPattern : std::uint32_t { solid, checkerboard, walking_bit, address, random };
+using kernels::MemoryPattern;
 
 struct MemoryFaults {
   std::uint64_t words = 0;  // read wrong, over all rounds

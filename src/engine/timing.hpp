@@ -6,9 +6,10 @@
 
 namespace lehmer {
 
+// The defaults are enough to rank lengths.
 struct TimingEffort {
-  double seconds_per_pass;
-  int passes;
+  double seconds_per_pass = 0.02;
+  int passes = 3;
 };
 
 // The median pass, per iteration. Throws ArithmeticError on excess round-off.

@@ -1,8 +1,8 @@
 #include "math/exponent.hpp"
 
 #include <fmt/core.h>
+#include <gmpxx.h>
 
-#include <bit>
 #include <random>
 
 #include "base/errors.hpp"
@@ -20,26 +20,11 @@ std::uint64_t power_mod(std::uint64_t base, std::uint32_t power, std::uint32_t m
   return result;
 }
 
-// The strong test, for an odd n > base: with n - 1 = d 2^s, base^d = 1 or base^(d 2^r) = -1.
-bool is_strong_probable_prime(std::uint32_t n, std::uint32_t base) {
-  const int twos = std::countr_zero(n - 1);
-  std::uint64_t x = power_mod(base, (n - 1) >> twos, n);
-  if (x == 1) return true;
-  for (int r = 0; r < twos; ++r, x = x * x % n) {
-    if (x == n - 1) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::uint32_t least_factor(std::uint32_t n) {
-  // A long work file cannot wait for trial division. No composite below 4,759,123,141 passes to all
-  // three of these bases (Jaeschke).
-  if (n > 61 && n % 2 != 0 && is_strong_probable_prime(n, 2) && is_strong_probable_prime(n, 7) &&
-      is_strong_probable_prime(n, 61)) {
-    return n;
-  }
+  // A long work file cannot wait for trial division. GMP's test is exact below 2^64.
+  if (mpz_probab_prime_p(mpz_class(n).get_mpz_t(), 1) != 0) return n;
   for (std::uint32_t factor = 2; factor <= n / factor; ++factor) {
     if (n % factor == 0) return factor;
   }
@@ -54,7 +39,7 @@ Exponent prime_at_most(std::uint32_t n) {
 Exponent parse_exponent(std::string_view text) {
   const bool negative = text.starts_with('-');
   const auto digits = text.substr(negative ? 1 : 0);
-  if (digits.empty() || digits.find_first_not_of("0123456789") != std::string_view::npos) {
+  if (!is_digits(digits)) {
     throw UsageError(fmt::format("the exponent '{}' is not a whole number", text));
   }
   const auto value = parse_number<Exponent>(digits);

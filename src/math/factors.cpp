@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "base/user_text.hpp"
 
 namespace lehmer {
@@ -27,7 +28,7 @@ Factors parse_factors(std::string_view text, Exponent exponent, char separator) 
     const auto item = text.substr(start, text.find(separator, start) - start);
     start += item.size() + 1;
     const auto digits = trimmed(item);
-    if (digits.empty() || digits.find_first_not_of("0123456789") != std::string_view::npos) {
+    if (!is_digits(digits)) {
       throw UsageError(fmt::format("the factor {} is not a whole number", in_quotes(digits)));
     }
     const mpz_class& factor = factors.emplace_back(std::string(digits), 10);

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer::platform {
@@ -146,8 +147,7 @@ std::optional<std::filesystem::path> user_cache_folder() {
 bool sync_file(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
 void sync_folder_of(const std::filesystem::path& path) {
-  const auto folder = path.has_parent_path() ? path.parent_path() : ".";
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int descriptor = open(folder_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return;
   fsync(descriptor);
   close(descriptor);

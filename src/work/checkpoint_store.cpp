@@ -1,6 +1,6 @@
 #include "work/checkpoint_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 #include <vector>
@@ -27,6 +27,13 @@ std::string set_aside(const fs::path& file) {
   return "It is now " + target.string();
 }
 
+CheckpointError none_is_sound(const std::vector<std::string>& faults) {
+  return CheckpointError{
+      fmt::format("no checkpoint is sound. {}. Nothing was deleted; restore a copy, or move them "
+                  "away to go on without them",
+                  fmt::join(faults, ". "))};
+}
+
 CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, TestKind kind)
     : exponent_(exponent),
       kind_(kind),
@@ -39,7 +46,7 @@ CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, Test
 
 std::optional<TestState> CheckpointStore::load(const Warn& warn) {
   std::vector<std::pair<fs::path, std::string>> damaged;
-  for (const fs::path& file : {unfinished_, newest_, previous_, verified_}) {
+  for (const fs::path& file : newest_first()) {
     if (!is_regular_file(file)) continue;
     std::optional<TestState> state;
     try {
@@ -65,14 +72,14 @@ std::optional<TestState> CheckpointStore::load(const Warn& warn) {
   }
   if (damaged.empty()) return std::nullopt;
 
-  std::string message = "no checkpoint is sound. ";
-  for (const auto& [file, cause] : damaged) message += file.string() + ": " + cause + ". ";
-  throw CheckpointError(message + "Nothing was deleted; restore a copy, or move them away to " +
-                        "start the test again");
+  std::vector<std::string> faults;
+  faults.reserve(damaged.size());
+  for (const auto& [file, cause] : damaged) faults.push_back(file.string() + ": " + cause);
+  throw none_is_sound(faults);
 }
 
 std::optional<TestState> CheckpointStore::peek() const {
-  for (const fs::path& file : {unfinished_, newest_, previous_, verified_}) {
+  for (const fs::path& file : newest_first()) {
     try {
       return read(file);
     } catch (const Error&) {

@@ -42,6 +42,9 @@ class CheckpointStore {
   void remove_all();
 
  private:
+  [[nodiscard]] std::vector<std::filesystem::path> newest_first() const {
+    return {unfinished_, newest_, previous_, verified_};
+  }
   [[nodiscard]] TestState read(const std::filesystem::path& file) const;
   void promote_unfinished(bool keep_newest);
 
@@ -58,5 +61,8 @@ class CheckpointStore {
 // Renames a file to "<file>.bad", or to the first of ".bad2", ".bad3", ... that is free. Returns
 // the words for what became of it.
 std::string set_aside(const std::filesystem::path& file);
+
+// `faults` are each a file's name and what is wrong with it.
+CheckpointError none_is_sound(const std::vector<std::string>& faults);
 
 }  // namespace lehmer

@@ -1,7 +1,5 @@
 #include "work/locks.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -9,6 +7,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "base/hashes.hpp"
 #include "base/stopwatch.hpp"
 
 namespace lehmer {
@@ -20,15 +19,10 @@ constexpr const char* anchor_name = "lehmer.lock";
 
 // Past the bytes that stand for exponents.
 std::uint64_t byte_for(const fs::path& file) {
-  const auto name = file.filename().string();
-  return (1ULL << 32) + crc32_z(0, reinterpret_cast<const Bytef*>(name.data()), name.size());
+  return (1ULL << 32) + crc32_of(file.filename().string());
 }
 
 }  // namespace
-
-fs::path folder_of(const fs::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
-}
 
 std::optional<Claim> Claim::try_take(const std::vector<fs::path>& folders, Exponent exponent) {
   Claim claim;

@@ -52,7 +52,4 @@ class FileLock {
   std::unique_ptr<platform::ByteLock> guard_;
 };
 
-// "." for a bare name.
-std::filesystem::path folder_of(const std::filesystem::path& file);
-
 }  // namespace lehmer

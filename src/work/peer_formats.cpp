@@ -192,9 +192,8 @@ PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent) {
   const auto failed_checks = take_field<std::uint32_t>(bytes, label(" err="));
   const double seconds = is_version_12 ? 0 : take_field<double>(bytes, " time=");
   Residue product = after_prpll_header(bytes, exponent, is_version_12, " ");
-  if (block == 0 || block > Gerbicz::max_block || iteration % block != 0 || iteration >= exponent ||
-      !std::isfinite(seconds)) {
-    throw DamagedCheckpoint("its iteration, its block or its time is out of range");
+  if (block == 0 || block > Gerbicz::max_block || iteration % block != 0 || iteration >= exponent) {
+    throw DamagedCheckpoint("its iteration or its block is out of range");
   }
   if (product.is_zero()) throw DamagedCheckpoint("its residue is 0");
   return {std::move(product), iteration, block, res64, failed_checks, seconds};

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/files.hpp"
+
 namespace lehmer {
 
 namespace fs = std::filesystem;

@@ -25,7 +25,8 @@ class Installed(CliTest):
         else:
             root = Path(tempfile.mkdtemp(prefix="lehmer-test-")).resolve()
             cls.addClassCleanup(shutil.rmtree, root)
-            output_of("cmake", "--install", BUILD, "--prefix", root / "first")
+            output_of("cmake", "--install", BUILD, "--prefix", root / "first",
+                      "--component", "Unspecified")  # which spares install_manifest.txt
             cls.prefix = (root / "first").rename(root / "moved here")  # as a tarball may be
         cls.program = cls.prefix / "bin/lehmer"
         cls.help = output_of(cls.program, "--help")

@@ -1,5 +1,6 @@
 #include "fuzz/targets.hpp"
 
+#include <cmath>
 #include <fstream>
 
 #include "app/ini_file.hpp"
@@ -15,7 +16,7 @@
 #include "work/point_store.hpp"
 #include "work/proof_format.hpp"
 #include "work/proof_plan.hpp"
-#include "work/result.hpp"
+#include "work/results_file.hpp"
 #include "work/work_line.hpp"
 
 namespace lehmer::fuzz {
@@ -103,7 +104,10 @@ void report_template(std::string_view input) {
   static_cast<void>(report_line({1, "", std::string(input)}, facts));
 }
 
-void timing_table(std::string_view input) { require(!TimingTable::parse(input).to_text().empty()); }
+void timing_table(std::string_view input) {
+  const auto time = TimingTable::parse(input).microseconds(EngineKind::cufft, 4096).value_or(1);
+  require(std::isfinite(time) && time > 0);
+}
 
 void cudalucas_lengths(std::string_view input) {
   const auto length = listed_length(as_file("fft", input), 90'001, 0, 1 << 20);
@@ -118,7 +122,8 @@ void progress_file(std::string_view input) {
 
 void results_file(std::string_view input) {
   for (const TestKind kind : test_kinds) {
-    require(recorded_results(as_file("results", input), p, kind).size() <= input.size());
+    const auto found = recorded_results(as_file("results", input), p, kind);
+    require(found.empty() || input.find(worktype(kind)) != std::string_view::npos);
   }
 }
 

@@ -25,7 +25,7 @@ class FaultyEngine final : public WrappedEngine {
   void start_at(std::uint32_t iteration) { iterations_.fill(iteration); }
 
   void square(Reg x, std::uint32_t count, Step step) override {
-    for (std::uint32_t shift = step.lucas_lehmer_shift.value_or(0); count-- > 0;) {
+    for (std::uint32_t shift = step.lucas_lehmer_shift.value(); count-- > 0;) {
       WrappedEngine::square(x, 1, Step::lucas_lehmer(shift));
       Residue residue = store(x);
       shift = shift_after(residue.exponent(), shift, 1);

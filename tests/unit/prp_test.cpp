@@ -4,7 +4,9 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "base/hashes.hpp"
 #include "drivers/prp_checks.hpp"
+#include "drivers/verdict.hpp"
 #include "support/glitching_engine.hpp"
 #include "support/helpers.hpp"
 #include "support/quiet_host.hpp"
@@ -116,8 +118,8 @@ TEST_F(Prp, NoSingleWrongOperationReachesTheResultOrAVerifiedState) {
        {TestState::prp_start(131, 17), TestState::cert_start(Residue::random(131, 1), 43, 17)}) {
     for (const auto spoil : {flip_a_bit, +[](Residue& value) { value = {131, 0}; }}) {
       std::size_t caught = 0;
-      for (int target = 1, count = 1; count >= target; ++target) {
-        count = 0;
+      for (int target = 1;; ++target) {
+        int count = 0;
         rollbacks.clear();
         glitch = [&](Residue& value) {
           if (++count == target) spoil(value);
@@ -126,7 +128,6 @@ TEST_F(Prp, NoSingleWrongOperationReachesTheResultOrAVerifiedState) {
         ASSERT_TRUE(outcome.is_result && is_right(*outcome.state)) << target;
         caught += rollbacks.size();
         if (count < target) break;
-        count = target + 1;
       }
       EXPECT_GT(caught, start.last_iteration());
     }
@@ -188,6 +189,23 @@ TEST_F(Prp, AStoredPrimeIsNotTakenOnTrust) {
   EXPECT_EQ(evidence, Numbers{});
 }
 
+TEST_F(Prp, AWrongCheckpointThatClaimsACheckLeadsBackToTheOneBefore) {
+  stored = {state_at(523, 300)};
+  TestState wrong = state_at(523, 400);
+  flip_a_bit(wrong.residue);
+  const auto outcome = run(wrong);
+  EXPECT_EQ(rollbacks, Numbers{300});
+  EXPECT_TRUE(outcome.is_result && is_right(*outcome.state));
+}
+
+TEST_F(Prp, ACardThatFailsEveryCheckLeavesAResumedStateAsItIs) {
+  stored = {state_at(523, 300)};
+  glitch = flip_a_bit;
+  EXPECT_THROW(run(state_at(523, 400)), ArithmeticError);
+  ASSERT_EQ(saves.size(), 4U);
+  for (const TestState& save : saves) EXPECT_TRUE(save.iteration == 400 && is_right(save));
+}
+
 TEST_F(Prp, AWrongCheckpointBeforeTheFirstCheckLeadsBackToTheStart) {
   TestState wrong = state_at(523, 77);
   wrong.gerbicz->checked = 0;
@@ -243,6 +261,17 @@ TEST(PrpllSave, ItsProductGivesItsResidue) {
   Calculator calculator(*engine, never);
   EXPECT_EQ(save.iteration, 100'000U);
   EXPECT_EQ(residue_from_product(save.product, save.block, calculator).res64(), save.res64);
+}
+
+TEST(PrpllSave, Version12HasTheSameFields) {
+  const Residue product = Residue::random(521, 1);
+  const std::string words = product.to_bytes() + std::string(2, '\0');
+  const auto save = decode_prpll_prp(
+      "OWL PRP 12 521 400 200 0123456789abcdef 3 " + std::to_string(crc32_of(words)) + "\n" + words,
+      521);
+  EXPECT_EQ((Numbers{save.iteration, save.block, save.failed_checks}), (Numbers{400, 200, 3}));
+  EXPECT_EQ(save.res64, 0x0123456789abcdefU);
+  EXPECT_EQ(save.product, product);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "app/workers.hpp"
 #include "base/files.hpp"
 #include "support/helpers.hpp"
+#include "work/forecast.hpp"
 
 namespace lehmer::queue_test {
 namespace {
@@ -241,6 +242,22 @@ TEST_F(Workers, OneBadAssignmentDoesNotHoldUpTheRest) {
   });
   EXPECT_THROW(run({small}), DeviceError);
   EXPECT_EQ(text(), "Test=127\nTest=521\n");
+}
+
+TEST(Forecast, GivesWaitingTestsToTheWorkerThatIsFreeFirst) {
+  const std::vector<TestOutlook> tests{
+      {{1002}, 900, 2, true}, {{1002}, 500, 1, true}, {{1002}}, {{1002}, 500, 99, false}};
+  const auto ends = forecast(tests, 1).value();
+  const std::vector<double> expected{200, 500, 2200, 1000};
+  for (std::size_t i = 0; i < ends.size(); ++i) EXPECT_NEAR(ends[i], expected[i], 1e-6);
+}
+
+TEST(Forecast, ScalesASavedPaceAndNeedsOne) {
+  std::vector<TestOutlook> tests{{{1024}, 22, 1, false}, {{2048}}};
+  EXPECT_NEAR(forecast(tests, 1).value()[1], 1000 + 2046 * 2.2, 1e-6);
+  EXPECT_NEAR(forecast(tests, 2).value()[1], 2046 * 2.2, 1e-6);
+  tests[0].seconds_per_iteration = 0;
+  EXPECT_FALSE(forecast(tests, 1));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/version.hpp"
 #include "support/helpers.hpp"
+#include "work/results_file.hpp"
 
 namespace lehmer::result_test {
 namespace {

@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "app/engines.hpp"
 #include "base/embedded.hpp"
 #include "support/helpers.hpp"
 

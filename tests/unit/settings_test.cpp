@@ -58,7 +58,7 @@ TEST_F(Ini, TheSampleShowsEveryKeyAndItsDefault) {
     uncommented += line.substr(1) + "\n";
     keys.push_back(line.substr(1, line.find('=') - 1));
   }
-  EXPECT_TRUE(std::ranges::is_permutation(keys, ini_key_names())) << joined(keys, " ");
+  EXPECT_TRUE(std::ranges::is_permutation(keys, ini_key_names())) << testing::PrintToString(keys);
 
   const auto values = [](const Settings& s) {
     return std::tuple(s.work_file, s.results_file, s.keep_checkpoints, s.keep_folder, s.devices.all,

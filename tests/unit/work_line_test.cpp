@@ -1,7 +1,6 @@
 #include "work/work_line.hpp"
 
 #include "support/helpers.hpp"
-#include "work/forecast.hpp"
 
 namespace lehmer::work_line_test {
 namespace {
@@ -141,32 +140,6 @@ TEST(WorkLines, RemarksAreLimitedAndWorkIsNot) {
   EXPECT_EQ(list.lines.size(), 3000U);
   EXPECT_EQ(list.remarks.size(), 1001U);
   EXPECT_TRUE(contains(list.remarks.back().text, "not listed"));
-}
-
-TEST(LeastFactor, AgreesWithGmpAndSeesThroughStrongPseudoprimes) {
-  for (const std::uint32_t start : {2U, max_exponent - 20'000}) {
-    for (std::uint32_t n = start; n < start + 20'000; ++n) {
-      ASSERT_EQ(least_factor(n) == n, mpz_probab_prime_p(mpz_class(n).get_mpz_t(), 20) != 0) << n;
-    }
-  }
-  EXPECT_EQ(least_factor(2047), 23U);
-  EXPECT_EQ(least_factor(3'215'031'751), 151U);  // passes to the bases 2 and 7
-}
-
-TEST(Forecast, GivesWaitingTestsToTheWorkerThatIsFreeFirst) {
-  const std::vector<TestOutlook> tests{
-      {{1002}, 900, 2, true}, {{1002}, 500, 1, true}, {{1002}}, {{1002}, 500, 99, false}};
-  const auto ends = forecast(tests, 1).value();
-  const std::vector<double> expected{200, 500, 2200, 1000};
-  for (std::size_t i = 0; i < ends.size(); ++i) EXPECT_NEAR(ends[i], expected[i], 1e-6);
-}
-
-TEST(Forecast, ScalesASavedPaceAndNeedsOne) {
-  std::vector<TestOutlook> tests{{{1024}, 22, 1, false}, {{2048}}};
-  EXPECT_NEAR(forecast(tests, 1).value()[1], 1000 + 2046 * 2.2, 1e-6);
-  EXPECT_NEAR(forecast(tests, 2).value()[1], 2046 * 2.2, 1e-6);
-  tests[0].seconds_per_iteration = 0;
-  EXPECT_FALSE(forecast(tests, 1));
 }
 
 }  // namespace

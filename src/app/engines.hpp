@@ -1,0 +1,28 @@
+// How the commands get their engines.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "app/console.hpp"
+#include "engine/factory.hpp"
+#include "engine/supervised_engine.hpp"
+
+namespace lehmer {
+
+// A factory that keeps its timings in the user's cache and gives its notices to the console.
+inline EngineFactory make_factory(const EngineRequest& request, Console& console) {
+  return {request, TimingStore::in_user_cache(),
+          [&console](const std::string& text) { console.notice_once(text); }};
+}
+
+// An engine that is given up after `timeout_seconds` of silence. Its thread may then outlive the
+// caller, and so shares the factory.
+inline std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& factory,
+                                               Exponent exponent, std::uint32_t min_length,
+                                               double timeout_seconds) {
+  return make_supervised_engine([=] { return factory->make(exponent, min_length); },
+                                timeout_seconds);
+}
+
+}  // namespace lehmer
