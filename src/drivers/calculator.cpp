@@ -14,15 +14,10 @@ namespace {
 
 // Ends the job, or announces the next try and raises `min_fft_length` if the remedy asks for it.
 void recover(const Workbench& bench, const Fault& fault, Retries::Remedy remedy,
-             std::uint32_t fft_length, std::uint32_t& min_fft_length) {
-  if (remedy == Retries::Remedy::give_up) {
-    throw ArithmeticError(
-        fmt::format("{} is the fourth error in a row, which points to faulty hardware; check "
-                    "the cooling and the clocks, and try -memtest",
-                    fault.what()));
-  }
-  const bool longer = remedy == Retries::Remedy::longer_fft && fft_length != 0;
-  if (longer) min_fft_length = longer_than(fft_length);
+             const Engine& engine, std::uint32_t& min_fft_length) {
+  if (remedy == Retries::Remedy::give_up) throw persistent_fault(fault.what());
+  const bool longer = remedy == Retries::Remedy::longer_fft && engine.fft_length() != 0;
+  if (longer) min_fft_length = longer_than(engine);
   bench.warn(fmt::format("{}; trying again{}", fault.what(), longer ? " with a longer FFT" : ""));
 }
 
@@ -100,7 +95,7 @@ void calculate(const Workbench& bench, const std::function<void(Calculator&)>& j
       Calculator calculator(*engine, bench.stop_requested);
       return job(calculator);
     } catch (const Fault& fault) {
-      recover(bench, fault, remedy_now(), engine->fft_length(), min_fft_length);
+      recover(bench, fault, remedy_now(), *engine, min_fft_length);
     } catch (const DeviceLost&) {
       throw;
     } catch (const OutOfDeviceMemory&) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/engine_kind.hpp"
+
 namespace lehmer {
 
 Fault gpu_fault(const DeviceError& cause) {
@@ -35,6 +37,19 @@ Retries::Remedy Retries::after_fault_at(std::uint32_t iteration) {
 
 void Retries::passed(std::uint32_t iteration) {
   if (iteration >= furthest_) *this = {};
+}
+
+// 3% more words take half a bit off each, which halves the round-off.
+std::uint32_t longer_than(const Engine& engine) {
+  const auto length = register_length(engine_named(engine.name()).value(), engine.fft_length());
+  return length + length / 32;
+}
+
+ArithmeticError persistent_fault(std::string_view fault, std::string_view progress) {
+  return ArithmeticError{
+      fmt::format("{} is the fourth error in a row, which points to faulty hardware{}; check the "
+                  "cooling and the clocks, and try -memtest",
+                  fault, progress)};
 }
 
 }  // namespace lehmer

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/errors.hpp"
 #include "engine/engine.hpp"
@@ -40,7 +41,11 @@ class Retries {
   std::uint32_t furthest_ = 0;
 };
 
-// 3% more words take half a bit off each, which halves the round-off.
-inline std::uint32_t longer_than(std::uint32_t fft_length) { return fft_length + fft_length / 32; }
+// The min_fft_length that rules this engine's length out, or 0 if it has no transform.
+std::uint32_t longer_than(const Engine& engine);
+
+// For Remedy::give_up. `fault` is a noun phrase, and `progress` says what has been kept, if
+// anything.
+ArithmeticError persistent_fault(std::string_view fault, std::string_view progress = "");
 
 }  // namespace lehmer

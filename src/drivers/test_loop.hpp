@@ -97,9 +97,7 @@ class TestLoop {
     state = with_history(std::move(state));
     ++(state.errors.*count);
     if (remedy != Remedy::try_again) ++state.errors.repeatable;
-    if (remedy == Remedy::longer_fft && fft_length_ != 0) {
-      state.min_fft_length = longer_than(fft_length_);
-    }
+    if (lengthens(remedy)) state.min_fft_length = longer_length_;
     after_error(state);
     keep(std::move(state));
   }
@@ -107,13 +105,10 @@ class TestLoop {
   void go_back(const Fault& fault, std::uint32_t failed_by, TestState to, Remedy remedy) {
     save_again(std::move(to), fault.count, remedy);
     if (remedy == Remedy::give_up) {
-      throw ArithmeticError(fmt::format(
-          "{} by iteration {} is the fourth error in a row, which points to faulty hardware. The "
-          "test is saved at iteration {}; check the cooling and the clocks, and try -memtest",
-          fault.what(), failed_by, saved_->iteration));
+      throw persistent_fault(fmt::format("{} by iteration {}", fault.what(), failed_by),
+                             fmt::format(". The test is saved at iteration {}", saved_->iteration));
     }
-    host_.on_rollback({fault.what(), failed_by, saved_->iteration,
-                       remedy == Remedy::longer_fft && fft_length_ != 0});
+    host_.on_rollback({fault.what(), failed_by, saved_->iteration, lengthens(remedy)});
     sequence_.reset();
   }
 
@@ -125,10 +120,14 @@ class TestLoop {
   Retries retries_;
 
  private:
+  [[nodiscard]] bool lengthens(Remedy remedy) const {
+    return remedy == Remedy::longer_fft && longer_length_ != 0;
+  }
+
   // Always with a new engine: after an error, nothing in the old one's memory can be trusted.
   void start_sequence() {
     sequence_.emplace(host_.make_engine(saved_->min_fft_length), *saved_, settings_);
-    fft_length_ = sequence_->engine().fft_length();
+    longer_length_ = longer_than(sequence_->engine());
     reported_iteration_ = saved_->iteration;
     round_off_ = 0;
     host_.on_start(*saved_, sequence_->engine());
@@ -158,7 +157,7 @@ class TestLoop {
   }
 
   Stopwatch since_saved_;
-  std::uint32_t fft_length_ = 0;
+  std::uint32_t longer_length_ = 0;
   BatchSizer batches_;
   std::uint32_t reported_iteration_ = 0;
   float round_off_ = 0;

@@ -15,10 +15,16 @@ namespace lehmer {
 
 enum class EngineKind { gmp, cufft, fused, ntt };
 
-inline constexpr std::array gpu_engine_kinds{EngineKind::fused, EngineKind::cufft, EngineKind::ntt};
+inline constexpr std::array gpu_engine_kinds{EngineKind::fused, EngineKind::ntt, EngineKind::cufft};
 
 std::string_view engine_name(EngineKind kind);
 std::optional<EngineKind> engine_named(std::string_view name);
+
+// The words in which an engine holds a residue between batches, which puts all lengths on one
+// scale: the ntt engine's words are twice as wide as the others', and held as two.
+inline std::uint32_t register_length(EngineKind kind, std::uint32_t fft_length) {
+  return kind == EngineKind::ntt ? 2 * fft_length : fft_length;
+}
 
 // The rest is for GPU engines only.
 const LengthLimits& length_limits(EngineKind kind);

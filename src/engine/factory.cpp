@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <limits>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -19,16 +22,21 @@ namespace {
 
 constexpr double untimed = std::numeric_limits<double>::infinity();
 
-// The GPU engines that a request allows. One that the reference card has not timed runs only when
-// it is named.
+// Ratios of times. An engine's other lengths do not make up for the first.
+constexpr double hopeless = 1.5;
+constexpr double worth_a_notice = 1.2;
+
+// A test below this is over in seconds at any length.
+constexpr Exponent least_long_test = 1'000'000;
+
+// The GPU engines that a request allows.
 std::vector<EngineKind> allowed_kinds(const EngineRequest& request) {
   if (request.kind) return {*request.kind};
-  std::vector<EngineKind> kinds;
-  for (const EngineKind kind : gpu_engine_kinds) {
-    const std::uint32_t shortest = length_limits(kind).rows().front().fft_length;
-    if (reference_timings().microseconds(kind, shortest)) kinds.push_back(kind);
-  }
-  return kinds;
+  return {gpu_engine_kinds.begin(), gpu_engine_kinds.end()};
+}
+
+bool reaches(EngineKind kind, std::uint32_t fft_length, std::uint32_t min_length) {
+  return register_length(kind, fft_length) >= min_length;
 }
 
 // The tabled lengths that hold the exponent, from the first up to twice that: none beyond is
@@ -39,7 +47,7 @@ std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
   std::vector<std::uint32_t> lengths;
   for (const auto& row : limits.rows()) {
     if (!lengths.empty() && row.fft_length > 2 * lengths.front()) break;
-    if (row.fft_length >= min_length && limits.holds(row.fft_length, exponent) &&
+    if (reaches(kind, row.fft_length, min_length) && limits.holds(row.fft_length, exponent) &&
         least_exponent(kind, row.fft_length) <= exponent &&
         (gpu == nullptr || can_run(*gpu, kind, row.fft_length))) {
       lengths.push_back(row.fft_length);
@@ -85,17 +93,23 @@ std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_
 
 }  // namespace
 
+// A length that is too short for FP64 is mostly left over from a smaller exponent, so the ntt
+// engine takes it only by name.
 std::optional<std::string> objection_to(const EngineRequest& request, Exponent exponent,
                                         const Gpu* gpu) {
   if (request.kind == EngineKind::gmp || (!request.kind && !request.fft_length)) return {};
   std::optional<std::string> message;
   bool informed = false;  // an engine that has the length knows best what is wrong with it
   for (const EngineKind kind : allowed_kinds(request)) {
+    if (kind == EngineKind::ntt && !request.kind) continue;
     auto cause = objection(kind, request.fft_length, exponent, gpu);
     if (!cause) return {};
     const bool has_it = request.fft_length && has_length(kind, *request.fft_length);
     if (has_it || !informed) message = std::move(cause);
     informed = informed || has_it;
+  }
+  if (message && !request.kind && !objection(EngineKind::ntt, request.fft_length, exponent, gpu)) {
+    *message += ". With --engine ntt, whose words are wider, this length will do";
   }
   return message;
 }
@@ -132,8 +146,8 @@ const Gpu* EngineFactory::gpu() {
 
 std::unique_ptr<Engine> EngineFactory::make(Exponent exponent, std::uint32_t min_length) {
   if (exponent < least_gpu_exponent && !request_.kind && !request_.fft_length) {
-    notify_once(fmt::format("Exponents below {} run on the CPU, where they are quicker.",
-                            least_gpu_exponent));
+    notify_(fmt::format("Exponents below {} run on the CPU, where they are quicker.",
+                        least_gpu_exponent));
     return make_gmp_engine(exponent);
   }
   return make_preferring_gpu(exponent, min_length);
@@ -143,34 +157,44 @@ std::unique_ptr<Engine> EngineFactory::make_preferring_gpu(Exponent exponent,
                                                            std::uint32_t min_length) {
   check_request(request_, exponent, gpu());
   if (gpu() == nullptr) {
-    if (request_.fft_length) notify_once("An FFT length or -f has no effect on the CPU engine.");
-    if (request_.device) notify_once("-d has no effect on the CPU engine.");
+    if (request_.fft_length) notify_("An FFT length or -f has no effect on the CPU engine.");
+    if (request_.device) notify_("-d has no effect on the CPU engine.");
     return make_gmp_engine(exponent);
   }
-  auto options = candidates(exponent, min_length);
+  const auto options = candidates(request_.fft_length, exponent, min_length);
   if (options.empty()) {
     throw ArithmeticError(fmt::format("no FFT length from {} up holds the exponent {}",
                                       length_text(min_length), exponent));
   }
-  if (request_.fft_length && !request_.kind && options.front().kind != EngineKind::fused &&
-      !objection(EngineKind::fused, {}, exponent, gpu())) {
-    notify_once(fmt::format(
-        "The fused engine cannot use the FFT length {} for M{}. Without a set length (-f, "
-        "FFTLength or the work line) the test is likely to be much faster.",
-        length_text(*request_.fft_length), exponent));
+  const Candidate choice = fastest(options, exponent);
+  if (choice.fft_length == request_.fft_length && !request_.kind && exponent >= least_long_test) {
+    compare_with_free_choice(choice, exponent, min_length);
   }
-  const Candidate choice = fastest(std::move(options), exponent);
   return make_gpu_engine(*gpu(), choice.kind, exponent, choice.fft_length);
 }
 
-std::vector<EngineFactory::Candidate> EngineFactory::candidates(Exponent exponent,
-                                                                std::uint32_t min_length) const {
-  std::vector<Candidate> all;
+// A length that was chosen for CUDALucas often rules out the engine that suits the card.
+void EngineFactory::compare_with_free_choice(Candidate set, Exponent exponent,
+                                             std::uint32_t min_length) {
+  const auto options = candidates({}, exponent, min_length);
+  if (options.empty()) return;
+  const Candidate best = fastest(options, exponent);
+  time_missing({set, best}, exponent);
+  const double ratio = microseconds(set) / microseconds(best);
+  if (!std::isfinite(ratio) || ratio < worth_a_notice) return;
+  notify_(fmt::format(
+      "Without a set FFT length (-f, FFTLength or the work line), M{} would run {:.1f} times as "
+      "fast, on the {} engine at {}.",
+      exponent, ratio, engine_name(best.kind), length_text(best.fft_length)));
+}
+
+EngineFactory::Candidates EngineFactory::candidates(std::optional<std::uint32_t> set_length,
+                                                    Exponent exponent,
+                                                    std::uint32_t min_length) const {
+  Candidates all;
   for (const EngineKind kind : allowed_kinds(request_)) {
-    if (request_.fft_length && *request_.fft_length >= min_length) {
-      if (!objection(kind, request_.fft_length, exponent, &*gpu_)) {
-        all.push_back({kind, *request_.fft_length});
-      }
+    if (set_length && *set_length >= min_length) {
+      if (!objection(kind, set_length, exponent, &*gpu_)) all.push_back({kind, *set_length});
       continue;
     }
     auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_);
@@ -193,70 +217,81 @@ void EngineFactory::narrow_to_listed(std::vector<std::uint32_t>& lengths, Expone
   }
 }
 
-EngineFactory::Candidate EngineFactory::fastest(std::vector<Candidate> candidates,
-                                                Exponent exponent) {
+// The reference card tells which few lengths of each engine are worth timing on another. A power
+// of two is often the best on a card that is short of arithmetic, so that is timed too.
+EngineFactory::Candidate EngineFactory::fastest(Candidates candidates, Exponent exponent) {
   if (candidates.size() == 1) return candidates.front();
-  const auto faster_in = [](const TimingTable& table) {
-    return [&table](Candidate a, Candidate b) {
-      return table.microseconds(a.kind, a.fft_length).value_or(untimed) <
-             table.microseconds(b.kind, b.fft_length).value_or(untimed);
-    };
+  std::ranges::stable_sort(candidates, {}, [](Candidate candidate) {
+    return reference_timings().microseconds(candidate.kind, candidate.fft_length).value_or(untimed);
+  });
+  const auto best_of = [this](const Candidates& some) {
+    return std::ranges::min(some, {}, [this](Candidate one) { return microseconds(one); });
   };
 
-  // The reference card tells which few lengths of each engine are worth timing on another.
-  // A power of two is often the best on a card that is short of arithmetic, so that is timed too.
-  constexpr std::ptrdiff_t shortlisted_per_engine = 4;
-  std::stable_sort(candidates.begin(), candidates.end(), faster_in(reference_timings()));
-  std::vector<Candidate> shortlist;
+  constexpr std::size_t shortlisted_per_engine = 4;
+  Candidates leaders;
+  std::map<EngineKind, Candidates> shortlists;
   for (const Candidate candidate : candidates) {
-    const auto listed = std::count_if(shortlist.begin(), shortlist.end(), [&](Candidate other) {
-      return other.kind == candidate.kind;
-    });
-    if (listed < shortlisted_per_engine || std::has_single_bit(candidate.fft_length)) {
-      shortlist.push_back(candidate);
+    Candidates& list = shortlists[candidate.kind];
+    if (list.empty()) leaders.push_back(candidate);
+    if (list.size() < shortlisted_per_engine || std::has_single_bit(candidate.fft_length)) {
+      list.push_back(candidate);
     }
   }
-  time_missing(shortlist, exponent);
-  return *std::min_element(candidates.begin(), candidates.end(), faster_in(timings()));
+  time_missing(leaders, exponent);
+  const double to_beat = microseconds(best_of(leaders));
+  for (const Candidate leader : leaders) {
+    const double time = microseconds(leader);
+    if (time == untimed || time <= hopeless * to_beat) {
+      time_missing(shortlists[leader.kind], exponent);
+    }
+  }
+  return best_of(candidates);
 }
 
-void EngineFactory::time_missing(const std::vector<Candidate>& candidates, Exponent exponent) {
+void EngineFactory::time_missing(const Candidates& candidates, Exponent exponent) {
+  // Workers that start together take turns, and each finds what the others have stored.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  load_timings();
   TimingTable measured(gpu()->name);
   bool any = false;
   for (const auto [kind, length] : candidates) {
-    if (timings().microseconds(kind, length) || platform::stop_requested()) continue;
-    notify_once("Timing a few FFT lengths on this card. The results are kept for next time.");
+    if (timings_->microseconds(kind, length) || platform::stop_requested()) continue;
+    notify_("Timing a few FFT lengths on this card. The results are kept for next time.");
     try {
       const auto engine = make_gpu_engine(*gpu(), kind, exponent, length);
-      const TimingEffort effort{.seconds_per_pass = 0.02, .passes = 3};
-      measured.set(kind, length, 1e6 * seconds_per_iteration(*engine, exponent, effort));
+      measured.set(kind, length, 1e6 * seconds_per_iteration(*engine, exponent, {}));
+      timings_->update(measured);
       any = true;
+    } catch (const DeviceUnavailable&) {
+      throw;
     } catch (const Error& error) {  // a shorter length may still fit
-      notify_(fmt::format("Passing over {}: {}.", length_text(length), error.what()));
+      notify_(fmt::format("Passing over the {} engine at {}: {}.", engine_name(kind),
+                          length_text(length), error.what()));
     }
   }
-  timings().update(measured);
   try {
     if (any) store_.add(measured);
   } catch (const FileError& error) {
-    notify_once(fmt::format("The timings are not kept: {}.", error.what()));
+    notify_(fmt::format("The timings are not kept: {}.", error.what()));
   }
 }
 
-TimingTable& EngineFactory::timings() {
-  if (timings_) return *timings_;
+void EngineFactory::load_timings() {
   const std::string& card = gpu()->name;
-  timings_ = card == reference_timings().card() ? reference_timings() : TimingTable(card);
+  if (!timings_) {
+    timings_ = card == reference_timings().card() ? reference_timings() : TimingTable(card);
+  }
   try {
     timings_->update(store_.load(card));
   } catch (const FileError& error) {
     notify_(fmt::format("Going on without stored timings: {}.", error.what()));
   }
-  return *timings_;
 }
 
-void EngineFactory::notify_once(const std::string& notice) {
-  if (notices_given_.insert(notice).second) notify_(notice);
+double EngineFactory::microseconds(Candidate candidate) const {
+  return timings_.value().microseconds(candidate.kind, candidate.fft_length).value_or(untimed);
 }
 
 }  // namespace lehmer

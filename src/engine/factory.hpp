@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +29,7 @@ void check_request(const EngineRequest& request, Exponent exponent, const Gpu* g
 
 class EngineFactory {
  public:
+  // May be given the same notice more than once.
   using Notify = std::function<void(const std::string&)>;
 
   // Below this, one CPU core is quicker than the launches of a GPU iteration.
@@ -41,8 +41,9 @@ class EngineFactory {
   // The card in use, or null if the work goes to the CPU.
   const Gpu* gpu();
 
-  // The fastest safe engine with at least `min_length` words, which overrides a shorter requested
-  // length. Candidates that this card has no timing for are timed first, and remembered.
+  // The fastest safe engine whose register_length is at least `min_length`, which overrides a
+  // shorter requested length. Candidates that this card has no timing for are timed first, and
+  // remembered.
   std::unique_ptr<Engine> make(Exponent exponent, std::uint32_t min_length = 0);
 
   // The same, but on the GPU even where the CPU would be quicker.
@@ -53,21 +54,22 @@ class EngineFactory {
     EngineKind kind;
     std::uint32_t fft_length;
   };
+  using Candidates = std::vector<Candidate>;
 
-  [[nodiscard]] std::vector<Candidate> candidates(Exponent exponent,
-                                                  std::uint32_t min_length) const;
+  [[nodiscard]] Candidates candidates(std::optional<std::uint32_t> set_length, Exponent exponent,
+                                      std::uint32_t min_length) const;
   // To the one length that a "<gpu> fft.txt" in the current folder gives, if it gives one.
   void narrow_to_listed(std::vector<std::uint32_t>& lengths, Exponent exponent,
                         std::uint32_t min_length) const;
-  Candidate fastest(std::vector<Candidate> candidates, Exponent exponent);
-  void time_missing(const std::vector<Candidate>& candidates, Exponent exponent);
-  TimingTable& timings();
-  void notify_once(const std::string& notice);
+  Candidate fastest(Candidates candidates, Exponent exponent);
+  void compare_with_free_choice(Candidate set, Exponent exponent, std::uint32_t min_length);
+  void time_missing(const Candidates& candidates, Exponent exponent);
+  void load_timings();
+  [[nodiscard]] double microseconds(Candidate candidate) const;
 
   EngineRequest request_;
   TimingStore store_;
   Notify notify_;
-  std::set<std::string> notices_given_;
   bool looked_for_gpu_ = false;
   std::optional<Gpu> gpu_;
   std::optional<TimingTable> timings_;

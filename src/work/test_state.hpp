@@ -60,7 +60,7 @@ struct TestState {
   std::uint32_t shift = 0;
   std::uint32_t iteration = 0;
   double seconds = 0;                // spent so far, by all runs
-  std::uint32_t min_fft_length = 0;  // raised when errors rule a length out
+  std::uint32_t min_fft_length = 0;  // a register_length, raised when errors rule one out
   ErrorCounts errors{};
   TestKind kind = TestKind::ll;
   std::uint32_t squarings = 0;       // of a Cert

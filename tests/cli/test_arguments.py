@@ -17,6 +17,7 @@ class Arguments(CliTest):
             ("62000001", "not prime (3 divides it)"),
             ("127 521", "'521' is a second"),
             ("-f 1024K 26077459", "1024K cannot hold the exponent 26077459"),
+            ("-f 2048K 82589933", "With --engine ntt"),
             ("-f 1409K 26077459", "no prime factor above 7"),
             ("-f 4096K 127", "more words than"),
             ("-f 4q 127", "'4q' is not an FFT length"),
@@ -73,10 +74,17 @@ class Arguments(CliTest):
         out, _ = self.run_program(44497, "--iters", 10)
         self.assertIn("No GPU is available", out)
 
+    def test_a_length_of_zero_is_automatic(self):
+        self.write("CUDALucas.ini", "FFTLength=64\n")
+        self.assertIn("M( 9941 )P", self.run_program("-f", 0, 9941)[0])
+
+    def test_flags_of_a_test_get_a_notice_elsewhere(self):
+        self.assertIn("--iters have no effect", self.run_program("--bench", 127, "--iters", 5)[0])
+
     def test_help_version_and_info(self):
         out, _ = self.run_program("-h")
         for flag in "-f -d -c -x -info -r --engine --shift --iters --bench -cufftbench".split():
-            self.assertIn(flag, out)
+            self.assertRegex(out, rf"(?m)^ +-?{flag}\b")
         self.assertRegex(self.run_program("-v", program="CUDALucas")[0], r"^lehmer \d+\.\d+\.\d+\n$")
         self.assertIn("No GPU", self.run_program("-info")[0])
         self.assertRegex(self.run_program("-info", 7)[0], r"(?s)GMP.*M\( 7 \)P")

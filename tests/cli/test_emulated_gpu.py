@@ -68,9 +68,14 @@ class EmulatedGpu(CliTest):
         print("F", file=process.stdin, flush=True)
         self.next_event(process, "notice", message="No longer length is safe for M30011.")
 
-    def test_a_length_that_rules_out_the_fused_engine_gets_a_notice(self):
-        out, _ = self.run_program("-f", "3K", 43003, "--iters", 2)
-        self.assertRegex(out, r"(?s)fused engine cannot use the FFT length 3K.*cufft engine")
+    def test_auto_times_every_engine_once_and_takes_the_fastest(self):
+        (start,) = self.events(43003, "--iters", 2, kind="start")
+        table = (self.cache / "lehmer/Emulated-GPU.tsv").read_text()
+        rows = [line.split("\t") for line in table.splitlines()[3:]]
+        self.assertEqual({row[0] for row in rows}, {"fused", "ntt", "cufft"})
+        self.assertEqual([start["engine"], str(start["fft-length"])],
+                         min(rows, key=lambda row: float(row[2]))[:2])
+        self.assertNotIn("Timing a few", self.run_program(43003, "--iters", 4)[0])
 
     def test_the_round_off_limit_applies(self):
         _, err = self.run_program("-e", 1, "--engine", "cufft", "-f", 64, 1399, "--iters", 50)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "drivers/recovery.hpp"
 #include "support/helpers.hpp"
 
 namespace lehmer {
@@ -15,12 +16,14 @@ class Factory : public testing::Test {
     return {request, store, [this](const std::string& text) { notices += text + "\n"; }};
   }
 
-  // Every length takes as many microseconds as it has words, but for one that takes 1.
+  // An FP64 length takes as many microseconds as it has words, and an integer one four times that.
+  // The winner takes 1.
   void tabulate_with_winner(std::uint32_t winner, EngineKind engine = EngineKind::cufft) {
     TimingTable table(card);
     for (const EngineKind kind : gpu_engine_kinds) {
       for (const auto& [length, limit] : length_limits(kind).rows()) {
-        table.set(kind, length, kind == engine && length == winner ? 1 : length);
+        const double usual = kind == EngineKind::ntt ? 4.0 * length : length;
+        table.set(kind, length, kind == engine && length == winner ? 1 : usual);
       }
     }
     store.add(table);
@@ -41,22 +44,50 @@ TEST_F(Factory, TakesTheFastestSafeLengthAndNotTheShortest) {
 }
 
 TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {
-  for (const EngineKind kind : {EngineKind::fused, EngineKind::cufft}) {
+  for (const EngineKind kind : gpu_engine_kinds) {
     tabulate_with_winner(8192, kind);
-    EXPECT_EQ(factory().make(100003)->name(), engine_name(kind));
-    EXPECT_EQ(factory({{}, 8192, {}}).make(100003)->name(), engine_name(kind));
+    EXPECT_EQ(factory().make(150001)->name(), engine_name(kind));
+    EXPECT_EQ(factory({{}, 8192, {}}).make(150001)->name(), engine_name(kind));
   }
   tabulate_with_winner(8192, EngineKind::fused);
-  EXPECT_EQ(factory({{}, 6144, {}}).make(100003)->name(), "cufft");
+  EXPECT_EQ(factory({{}, 5120, {}}).make(100003)->name(), "cufft");
   EXPECT_EQ(factory({{}, 8192, {}}).make(30011)->name(), "cufft") << "the words are too narrow";
 }
 
-TEST_F(Factory, TakesAnEngineWithoutReferenceTimingsOnlyByName) {
-  tabulate_with_winner(4096, EngineKind::ntt);
-  EXPECT_NE(factory().make(100003)->name(), "ntt");
-  const auto engine = factory({EngineKind::ntt, {}, {}}).make(100003);
+// A checkpoint's least length may come from a run on any engine.
+TEST_F(Factory, CountsAnIntegerWordAsTwoAfterErrors) {
+  tabulate_with_winner(3072, EngineKind::ntt);
+  const auto engine = factory().make(100003);
   EXPECT_EQ(engine->name(), "ntt");
-  EXPECT_EQ(engine->fft_length(), 4096U);
+  EXPECT_EQ(factory().make(100003, longer_than(*factory({{}, 5120, {}}).make(100003)))->name(),
+            "ntt");
+  EXPECT_EQ(factory({EngineKind::ntt, {}, {}}).make(100003, longer_than(*engine))->fft_length(),
+            4096U);
+}
+
+TEST_F(Factory, TimesNoMoreOfAnEngineThatIsFarBehind) {
+  TimingTable table(card);
+  for (const auto& row : length_limits(EngineKind::ntt).rows()) {
+    table.set(EngineKind::ntt, row.fft_length, 1);
+  }
+  store.add(table);
+  EXPECT_EQ(factory().make(30011)->name(), "ntt");
+  const auto stored = store.load(card);
+  EXPECT_EQ(std::ranges::count_if(
+                length_limits(EngineKind::cufft).rows(),
+                [&](const auto& row) {
+                  return stored.microseconds(EngineKind::cufft, row.fft_length).has_value();
+                }),
+            1);
+}
+
+TEST_F(Factory, SaysWhatASetLengthCosts) {
+  tabulate_with_winner(0);
+  factory({{}, 56U << 10, {}}).make(1'100'009);
+  EXPECT_EQ(notices, "");
+  factory({{}, 112U << 10, {}}).make(1'100'009);
+  EXPECT_TRUE(
+      contains(notices, "M1100009 would run 2.1 times as fast, on the cufft engine at 54K"));
 }
 
 TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
@@ -136,8 +167,7 @@ TEST(BuiltInTables, CoverEveryLengthAndExponent) {
     for (const auto& [length, limit] : length_limits(kind).rows()) {
       EXPECT_GT(length, std::exchange(previous, length));
       EXPECT_TRUE(has_length(kind, length)) << length;
-      EXPECT_EQ(reference_timings().microseconds(kind, length).has_value(), kind != EngineKind::ntt)
-          << length;
+      EXPECT_TRUE(reference_timings().microseconds(kind, length)) << length;
     }
   }
   for (Exponent p = 37; p < max_exponent; p += p / 8) {
