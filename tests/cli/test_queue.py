@@ -250,7 +250,7 @@ class Queue(CliTest):
     def test_the_slurm_script_requeues_after_a_lost_card(self):
         self.write("worktodo.txt", "Test=2207\n")
         self.environment = {"EMULATE_GPU_FAULT": "lost:40"}
-        self.start_slurm_task("lehmer_emulated", "--engine cufft -f 128").wait()
+        self.start_slurm_task("lehmer_emulated", "--engine cufft -f 128 -c 100").wait()
         self.assertEqual(self.read("scontrol.log"), b"requeue 42_7\n")
 
 

@@ -41,7 +41,8 @@ TEST(Residues, Res64UndoesAShift) {
   EXPECT_EQ(plain_lucas_lehmer(9973, 1000).shifted(9950).res64(9950), 0xc9c22c4af47a4700);
 }
 
-// In units of word `first`.
+// In units of word `first`, and by halves, which keeps a long sum quick.
+// NOLINTNEXTLINE(misc-no-recursion)
 mpz_class sum_of(const WordLayout& layout, std::span<const Word> words, std::uint32_t first = 0) {
   if (words.size() == 1) return words.front();
   const auto half = static_cast<std::uint32_t>(words.size() / 2);
