@@ -13,6 +13,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(cmake/ByFolder.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Embed.cmake)
 
@@ -69,6 +70,7 @@ add_library(lehmer_base STATIC
 target_include_directories(lehmer_base PUBLIC src kernels ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(lehmer_base SYSTEM PUBLIC ${GMP_INCLUDE_DIR})
 target_link_libraries(lehmer_base PUBLIC ${GMP_LIBRARY} fmt::fmt-header-only Threads::Threads)
+compile_by_folder(lehmer_base)
 
 # Above engine/gpu.hpp. CUDA's headers are not on this include path.
 add_library(lehmer_host STATIC
@@ -141,6 +143,9 @@ target_link_libraries(lehmer_host
   PUBLIC lehmer_base
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog_header_only
           ZLIB::ZLIB)
+# Nearly all library code, and slow to compile. The sanitized tests take these two as they are.
+set(library_fronts src/app/arguments.cpp src/app/console.cpp)
+compile_by_folder(lehmer_host ${library_fronts})
 
 # Behind engine/gpu.hpp. The tests compile these a second time, for their emulator.
 set(gpu_sources

@@ -2,18 +2,6 @@ find_package(GTest REQUIRED)
 find_library(GMPXX_LIBRARY NAMES libgmpxx.a gmpxx REQUIRED)  # prints an mpz_class
 include(GoogleTest)
 
-# Compiles a target's files a folder at a time. Most of the time of the compiler and of clang-tidy
-# goes into library headers, which they then read once a folder.
-function(compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()
-
 # The GPU engines' own source, compiled for the CPU against emulator/include.
 add_library(lehmer_emulated_gpu STATIC
   ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/runtime.cpp
@@ -28,12 +16,11 @@ target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
 add_executable(lehmer_emulated)
 target_link_libraries(lehmer_emulated PRIVATE lehmer_main lehmer_host lehmer_emulated_gpu)
 
-# The code above engine/gpu.hpp once more, under AddressSanitizer and UBSan. Two files are nearly all
-# library code and slow to compile, so they come from lehmer_host.
+# The code above engine/gpu.hpp once more, under AddressSanitizer and UBSan.
 get_target_property(base_sources lehmer_base SOURCES)
 get_target_property(host_sources lehmer_host SOURCES)
 set(sanitized_sources ${base_sources} ${host_sources} src/engine/no_gpu.cpp)
-list(FILTER sanitized_sources EXCLUDE REGEX "arguments|console|embedded")
+list(REMOVE_ITEM sanitized_sources ${library_fronts} ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
 list(TRANSFORM sanitized_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(lehmer_sanitized OBJECT ${sanitized_sources})
 if(NOT MINGW)  # which has none
@@ -103,16 +90,17 @@ add_executable(cpu_tests
   kernels/ntt_arithmetic_test.cpp
   unit/memory_test_test.cpp)
 target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(cpu_tests PRIVATE engine_suite damage_suite lehmer_emulated_gpu)
+target_link_libraries(cpu_tests PRIVATE engine_suite damage_suite trials lehmer_host
+  lehmer_emulated_gpu)
 
 add_executable(gpu_tests engine/large_lengths_test.cpp)
-target_link_libraries(gpu_tests PRIVATE engine_suite lehmer_gpu)
+target_link_libraries(gpu_tests PRIVATE engine_suite trials lehmer_host lehmer_gpu)
 if(LEHMER_CUDA)
   add_library(saboteur OBJECT faults/device_memory.cpp faults/saboteur.cu)
   target_link_libraries(saboteur PUBLIC trials lehmer_gpu CUDA::cudart_static)
   target_link_libraries(gpu_tests PRIVATE damage_suite saboteur)
   add_executable(bit_flips faults/bit_flips.cpp)
-  target_link_libraries(bit_flips PRIVATE saboteur)
+  target_link_libraries(bit_flips PRIVATE saboteur trials lehmer_host lehmer_gpu)
 endif()
 
 gtest_discover_tests(host_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
