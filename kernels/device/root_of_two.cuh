@@ -24,8 +24,7 @@ class RootOfTwo {
 
   // That of the next word. After a wide word the phase gains N, and r^N = 2.
   [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t log_after(std::uint32_t log, bool is_wide) const {
-    log += per_word_ + (is_wide ? 1 : 0);
-    return log >= Order ? log - Order : log;
+    return wrapped(log + per_word_ + (is_wide ? 1 : 0), Order);
   }
 
  private:

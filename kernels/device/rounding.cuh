@@ -2,22 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 
 #include "device/limits.hpp"
 #include "device/portable.cuh"
 
 namespace lehmer::kernels {
-
-template <class To, class From>
-LEHMER_HOST_DEVICE To bit_cast(From from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(&to, &from, sizeof(To));
-  return to;
-}
 
 class Rounder {
  public:
@@ -30,10 +22,11 @@ class Rounder {
     const double sum = fma(value, factor, middle);
     stray_bits_ |= high_half(sum) ^ high_half(middle);
     // The high halves of small doubles order as floats do, and need no conversion.
-    worst_ = fmaxf(worst_, fabsf(bit_cast<float>(high_half(fma(value, factor, middle - sum)))));
-    total =
-        static_cast<std::int64_t>(static_cast<std::uint64_t>(total) + bit_cast<std::uint64_t>(sum) -
-                                  bit_cast<std::uint64_t>(middle));
+    worst_ =
+        fmaxf(worst_, fabsf(std::bit_cast<float>(high_half(fma(value, factor, middle - sum)))));
+    total = static_cast<std::int64_t>(static_cast<std::uint64_t>(total) +
+                                      std::bit_cast<std::uint64_t>(sum) -
+                                      std::bit_cast<std::uint64_t>(middle));
   }
 
   // A carry as 32 bits. One that is too large gives an infinite error.
@@ -47,12 +40,12 @@ class Rounder {
   [[nodiscard]] LEHMER_HOST_DEVICE float worst() const {
     if (stray_bits_ >> 20 != 0) return INFINITY;
     return static_cast<float>(
-        bit_cast<double>(std::uint64_t{bit_cast<std::uint32_t>(worst_)} << 32));
+        std::bit_cast<double>(std::uint64_t{std::bit_cast<std::uint32_t>(worst_)} << 32));
   }
 
  private:
   static LEHMER_HOST_DEVICE std::uint32_t high_half(double x) {
-    return static_cast<std::uint32_t>(bit_cast<std::uint64_t>(x) >> 32);
+    return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(x) >> 32);
   }
 
   float worst_ = 0;

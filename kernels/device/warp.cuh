@@ -2,7 +2,10 @@
 // together.
 #pragma once
 
-#include "device/rounding.cuh"
+#include <bit>
+#include <cstdint>
+
+#include "device/portable.cuh"
 
 namespace lehmer::kernels {
 
@@ -43,8 +46,8 @@ LEHMER_DEVICE void record_sum(std::uint32_t* total, std::uint32_t value) {
 // maximum, and saves nearly all of the atomics.
 LEHMER_DEVICE void record_round_off(float* running_max, float round_off, float earlier_max) {
   auto* const record = reinterpret_cast<unsigned*>(running_max);
-  const unsigned worst = warp_max(bit_cast<unsigned>(round_off));
-  if (threadIdx.x % warp_threads == 0 && worst > bit_cast<unsigned>(earlier_max)) {
+  const unsigned worst = warp_max(std::bit_cast<unsigned>(round_off));
+  if (threadIdx.x % warp_threads == 0 && worst > std::bit_cast<unsigned>(earlier_max)) {
     atomicMax(record, worst);
   }
 }

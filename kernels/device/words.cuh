@@ -7,6 +7,11 @@
 
 namespace lehmer::kernels {
 
+// `index` modulo `size`, which is more than half of it.
+LEHMER_HOST_DEVICE std::uint32_t wrapped(std::uint32_t index, std::uint32_t size) {
+  return index >= size ? index - size : index;
+}
+
 struct WordGrid {
   WordGrid(std::uint32_t p, std::uint32_t n)
       : exponent(p), length(n), narrow_width(p / n), wide_words(p % n) {}
@@ -18,8 +23,7 @@ struct WordGrid {
   // The phase of word i + j from those of words i and j.
   [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t add_phases(std::uint32_t a,
                                                             std::uint32_t b) const {
-    const std::uint32_t sum = a + b;
-    return sum - length < sum ? sum - length : sum;
+    return wrapped(a + b, length);
   }
 
   [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t next_phase(std::uint32_t phase) const {

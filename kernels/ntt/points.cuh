@@ -10,11 +10,6 @@
 
 namespace lehmer::kernels::ntt {
 
-// `index` modulo `size`, which is more than half of it.
-LEHMER_DEVICE unsigned wrapped(unsigned index, unsigned size) {
-  return index >= size ? index - size : index;
-}
-
 template <class F>
 class SharedPoints {
  public:

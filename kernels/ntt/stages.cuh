@@ -4,6 +4,7 @@
 
 #include "device/intrinsics.cuh"
 #include "device/warp.cuh"
+#include "device/words.cuh"
 #include "ntt/arguments.hpp"
 #include "ntt/butterfly.cuh"
 #include "ntt/odd_dft.cuh"
