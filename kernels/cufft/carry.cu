@@ -71,6 +71,7 @@ __global__ void __launch_bounds__(carry_launch_threads)
       group.normalize(convolution, audit.two.subtrahend(), rounder, rounded);
   if (owner) carry_into[threadIdx.x + 1] = carry_out;
   if (threadIdx.x == carry_threads) carry_into[0] = carry_out;
+  const float earlier_round_off = audit.round_off;
   result.enter(owner ? rounded.folded() : 0);
   __syncthreads();
 
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(carry_launch_threads)
     if (!group.absorb(carry_into[threadIdx.x])) round_off = INFINITY;
     group.store(output);
   }
-  record_round_off(&audit.round_off, round_off, audit.round_off);
+  record_round_off(&audit.round_off, round_off, earlier_round_off);
   if constexpr (goes_on) {
     operand.enter(owner ? group.operand_sum() : 0);
     __syncthreads();

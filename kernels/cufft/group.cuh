@@ -34,9 +34,10 @@ class Group {
     std::uint32_t log = first_log_;
     LEHMER_UNROLL
     for (std::uint32_t i = 0; i < Size; ++i) {
-      const Complex pair = convolution[first_word_ / 2 + i / 2];
+      const Complex pair = load_constant(convolution + first_word_ / 2 + i / 2);
       std::int64_t word = 0;
       rounder.add_rounded(word, i % 2 == 0 ? pair.re : pair.im, weight(i).inverse);
+      if (i != 0 && i % WeightedSum::long_words == 0) rounded_sum.reduce();
       rounded_sum.add_long(word, check_weights_.take(log, is_wide(i)));
       sum += word;
       if (first_word_ + i == subtrahend.word) sum -= subtrahend.amount;
@@ -93,10 +94,10 @@ class Group {
   }
 
   [[nodiscard]] LEHMER_DEVICE Weight weight(std::uint32_t i) const {
-    const Weight local = word_weights_[i * carry_threads];
-    const bool wrapped = phases_[i] < block_phase_;
-    return {block_weight_.forward * (wrapped ? 0.5 : 1.0) * local.forward,
-            block_weight_.inverse * (wrapped ? 2.0 : 1.0) * local.inverse};
+    const Weight local = load_constant(word_weights_ + i * carry_threads);
+    const bool has_wrapped = phases_[i] < block_phase_;
+    return {block_weight_.forward * (has_wrapped ? 0.5 : 1.0) * local.forward,
+            block_weight_.inverse * (has_wrapped ? 2.0 : 1.0) * local.inverse};
   }
 
   WordGrid grid_;

@@ -18,7 +18,7 @@ LEHMER_DEVICE void* dynamic_shared_memory() {
 void* dynamic_shared_memory();  // the emulator has one
 #endif
 
-// From a table that no kernel writes.
+// The template below, for points: as doubles they take fewer instructions.
 LEHMER_DEVICE Complex load_constant(const Complex* address) {
 #ifdef __CUDA_ARCH__
   const double2 value = __ldg(reinterpret_cast<const double2*>(address));
@@ -77,7 +77,7 @@ LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint
 #endif
 }
 
-// Loads 8 or 16 bytes that no kernel writes, so the compiler may move the load past any store.
+// Loads 8 or 16 bytes that this kernel does not write, so the load may move past any store.
 template <class T>
 LEHMER_DEVICE T load_constant(const T* from) {
 #ifdef __CUDA_ARCH__

@@ -48,29 +48,31 @@ struct CheckWeights : RootOfTwo<31> {
   }
 };
 
-// The weighted sum of up to 32 words. Overflow, which only damaged data can cause, wraps around.
+// A sum of words with their weights. Overflow, which only damaged data can cause, wraps around.
 class WeightedSum {
  public:
+  // The sum has room for this many long words after each `reduce`.
+  static constexpr std::uint32_t long_words = 4;
+
   LEHMER_HOST_DEVICE void add(std::int32_t word, std::int32_t weight) {
-    low_ += static_cast<CheckSum>(std::int64_t{word} * weight);
+    sum_ = wide_mul_add(word, weight, sum_);
   }
 
-  // For a word below 2^51 in size.
+  // For a word below 2^51 in size, which is first folded to within 2^30 + 2^20.
   LEHMER_HOST_DEVICE void add_long(std::int64_t word, std::int32_t weight) {
-    add(static_cast<std::int32_t>(word & ((1 << split) - 1)), weight);
-    high_ += static_cast<CheckSum>(std::int64_t{static_cast<std::int32_t>(word >> split)} * weight);
+    constexpr std::int64_t half = 1 << 30;
+    const auto raised = static_cast<std::int64_t>(static_cast<CheckSum>(word) + half);
+    add(static_cast<std::int32_t>(fold(raised) - half), weight);
   }
+
+  LEHMER_HOST_DEVICE void reduce() { sum_ = static_cast<CheckSum>(folded()); }
 
   [[nodiscard]] LEHMER_HOST_DEVICE std::int64_t folded() const {
-    return fold(static_cast<std::int64_t>(low_)) +
-           fold(fold(static_cast<std::int64_t>(high_)) * (1 << split));
+    return fold(static_cast<std::int64_t>(sum_));
   }
 
  private:
-  static constexpr int split = 26;
-
-  CheckSum low_ = 0;
-  CheckSum high_ = 0;
+  CheckSum sum_ = 0;
 };
 
 }  // namespace lehmer::kernels

@@ -133,6 +133,21 @@ TEST(Words, PhasesAndWidthsFollowTheLayout) {
   }
 }
 
+TEST(WeightedSum, HoldsTheLargestWordsAndWeights) {
+  constexpr std::int32_t weight = 1 << 30;
+  constexpr std::int64_t top = 1LL << 51;
+  for (const std::int64_t word : {top - 1, 1 - top, top - weight - 1, weight - top}) {
+    WeightedSum sum;
+    std::int64_t expected = 0;
+    for (std::uint32_t i = 1; i <= 32; ++i) {
+      sum.add_long(word, weight);
+      expected = (expected + word % check_modulus * weight) % check_modulus;
+      ASSERT_EQ((sum.folded() - expected) % check_modulus, 0) << word << " times " << i;
+      if (i % WeightedSum::long_words == 0) sum.reduce();
+    }
+  }
+}
+
 TEST(Subtrahend, FindsTheShiftedTwo) {
   for (const auto& layout : {WordLayout(521, 32), WordLayout(1'199'999'993, 80U << 20)}) {
     const Exponent p = layout.exponent();
