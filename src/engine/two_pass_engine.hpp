@@ -56,6 +56,7 @@ class TwoPassEngine : public WordEngine {
 
   [[nodiscard]] std::uint32_t row_tiles() const { return row_tiles_; }
   [[nodiscard]] std::uint32_t column_tiles() const { return column_tiles_; }
+  [[nodiscard]] kernels::Tickets tickets() { return {tickets_.data(), tickets_.data() + 1}; }
   [[nodiscard]] bool is_for_hopper() const { return iterate_.is_for_hopper(); }
 
  private:
@@ -75,6 +76,7 @@ class TwoPassEngine : public WordEngine {
 
   std::uint32_t row_tiles_;
   std::uint32_t column_tiles_;
+  cuda::Buffer<std::uint32_t> tickets_{stream(), 2};
   cuda::Kernel<RowArguments> square_;
   cuda::Kernel<RowArguments> prepare_;
   cuda::Kernel<RowArguments> multiply_;

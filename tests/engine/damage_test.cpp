@@ -83,7 +83,8 @@ TEST_P(Damaged, EachChecksumNamesItsDamage) {
   const std::size_t checksum = GetParam() == EngineKind::ntt ? 2 * length : length;
   EXPECT_EQ(damage_after_flip(x, 77, 0), "the stored residue");
   EXPECT_EQ(damage_after_flip(x, checksum, 31), "the stored residue");
-  for (std::size_t table = 1; table <= 6; ++table) {
+  const std::size_t first_table = GetParam() == EngineKind::cufft ? 1 : 2;  // after the tickets
+  for (std::size_t table = first_table; table < first_table + 6; ++table) {
     EXPECT_EQ(damage_after_flip(table, 0, 0), "a constant table");
   }
   for (std::size_t word = 0; word < 5; ++word)

@@ -63,7 +63,7 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
   }
 
   ColumnArguments column_arguments(Word* words) override {
-    const Relay relay{{tickets_.data(), tickets_.data() + 1}, carries_.data()};
+    const Relay relay{tickets(), carries_.data()};
     return {map_,  matrix(), column_twiddles_,   iteration_state(),
             relay, words,    2U * row_.length(), weights_};
   }
@@ -77,7 +77,6 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
   TwiddleTables column_twiddles_ = make_twiddles(tables(), column_, row_);
   Buffer<Complex> points_{stream(), std::size_t{row_tiles()} * pitch()};
   Buffer<kernels::Quad> carries_{stream(), std::size_t{column_tiles()} * column_.length() / 4};
-  Buffer<std::uint32_t> tickets_{stream(), 2};
   std::vector<Buffer<Complex>> multiplicands_;
 };
 

@@ -33,7 +33,7 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
         carries_(stream(), std::size_t{column_tiles()} * shape.rows()) {
     arguments_.m61.points = matrix_.m61.data();
     arguments_.m31.points = matrix_.m31.data();
-    arguments_.tickets = {tickets_.data(), tickets_.data() + 1};
+    arguments_.tickets = tickets();
     arguments_.carries = carries_.data();
   }
 
@@ -80,7 +80,6 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
   Arguments arguments_;
   Points matrix_;
   Buffer<std::uint64_t> carries_;
-  Buffer<std::uint32_t> tickets_{stream(), 2};
   std::vector<Points> multiplicands_;
 };
 
