@@ -22,6 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using SeenTests = std::set<std::pair<Exponent, TestKind>>;
+
 struct Row {
   Assignment assignment;
   TestOutlook outlook{};
@@ -98,6 +100,26 @@ void look_up(Row& row) {
   row.device = live->device;
 }
 
+// Tests from the command line or another work file, running or stopped.
+std::vector<Row> unqueued_rows(const std::set<Exponent>& with_files, SeenTests seen,
+                               const std::set<Exponent>& seen_running) {
+  std::vector<Row> rows;
+  for (const Exponent exponent : with_files) {
+    if (!seen_running.contains(exponent) && Claim::is_taken(".", exponent)) {
+      const TestSpec spec = live_progress(exponent).value_or(LiveProgress{{exponent}}).spec;
+      look_up(rows.emplace_back(Row{{spec}, {.spec = spec}}));
+      seen.emplace(exponent, spec.kind);
+    }
+    for (const TestKind kind : test_kinds) {
+      if (seen.contains({exponent, kind})) continue;
+      if (const auto saved = CheckpointStore(".", exponent, kind).peek()) {
+        look_at_saves(rows.emplace_back(Row{{saved->spec()}, {.spec = saved->spec()}}).outlook);
+      }
+    }
+  }
+  return rows;
+}
+
 std::size_t worker_count(const QueueCommand& queue, const EngineRequest& request) {
   try {
     return worker_requests(queue, request).size();
@@ -153,7 +175,7 @@ void run_command(const StatusCommand& command, const EngineRequest& request, Con
   const fs::path& work_file = command.queue.settings.work_file;
   auto rows = queued_rows(work_file, console);
   const auto with_files = exponents_with_files();
-  std::set<std::pair<Exponent, TestKind>> seen;  // the first such line has the files
+  SeenTests seen;  // the first such line has the files
   std::set<Exponent> seen_running;
   std::vector<TestOutlook> tests;
   for (Row& row : rows) {
@@ -167,13 +189,7 @@ void run_command(const StatusCommand& command, const EngineRequest& request, Con
   const bool idle = running == 0 && !tests.empty();
   const auto ends = forecast(tests, idle ? worker_count(command.queue, request) : 1);
 
-  // Tests from the command line or another work file.
-  std::vector<Row> others;
-  for (const Exponent exponent : with_files) {
-    if (seen_running.contains(exponent) || !Claim::is_taken(".", exponent)) continue;
-    const TestSpec spec = live_progress(exponent).value_or(LiveProgress{{exponent}}).spec;
-    look_up(others.emplace_back(Row{{spec}, {.spec = spec}}));
-  }
+  const auto others = unqueued_rows(with_files, seen, seen_running);
 
   if (!rows.empty() || !others.empty()) {
     console.heading("  exponent  test  state     iteration     done   ends in  on");

@@ -220,6 +220,14 @@ class Queue(CliTest):
         self.assertRegex(self.run_program("--status")[0],
                          rf"(?s){SLOW}  LL    paused +{saved} .*If started now, all done in .*, at 2")
 
+    def test_status_shows_stopped_tests_from_the_command_line(self):
+        self.run_program(2207, "--iters", 500)
+        self.run_program(2207, "--prp", "--iters", 700)
+        self.write("worktodo.txt", "Test=521\n")
+        self.assertRegex(self.run_program("--status")[0],
+                         r"521  LL    waiting.*\nNot from this queue:\n +2207  LL    paused +500 .*\n"
+                         r" +2207  PRP   paused +700 .*\nworktodo.txt: 1 to do")
+
     def test_a_long_queue(self):
         self.write("worktodo.txt", "".join(f"Test={i:032X},136279841,77,1\n" for i in range(100_000)))
         self.assertIn("100000 to do", self.run_program("--status")[0].splitlines()[-1])
