@@ -41,8 +41,8 @@ Json findings(const Result& result) {
   if (kind == TestKind::cert) {
     json["sha3-hash"] = result.sha3_hash;
     json["squarings"] = squarings;
-  } else if (kind == TestKind::prp || !result.is_prime) {
-    json["res64"] = fmt::format("{:016X}", result.res64);
+  } else if (!result.mark().empty()) {
+    json["res64"] = result.mark();
   }
   if (kind == TestKind::prp) {
     json["residue-type"] = result.factors.empty() ? 1 : 5;
@@ -73,6 +73,11 @@ Result Result::of(const TestState& finished, Factors factors) {
     result.sha3_hash = hex_digits(sha3_256(finished.unshifted().to_bytes()));
   }
   return result;
+}
+
+std::string Result::mark() const {
+  if (spec.kind == TestKind::cert) return sha3_hash;
+  return spec.kind == TestKind::ll && is_prime ? "" : fmt::format("{:016X}", res64);
 }
 
 std::string_view worktype(TestKind kind) {

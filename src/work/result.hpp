@@ -22,6 +22,9 @@ struct Result {
   // `is_prime` is about 2^p - 1 itself. The verdict on a cofactor, and a proof, take more work.
   static Result of(const TestState& finished, Factors factors = {});
 
+  // The res64 or the hash, as a result line has it. An LL prime has neither.
+  [[nodiscard]] std::string mark() const;
+
   TestSpec spec;
   bool is_prime = false;
   std::uint64_t res64 = 0;  // LL: of s_(p-2). PRP: of 3^(N-1)

@@ -32,7 +32,7 @@ bool RecordedResult::is_of(const Result& result) const {
 }
 
 bool RecordedResult::is_of_same_run(const Result& result) const {
-  return shift == result.shift && mark == mark_of(Json::parse(result_json(result, 0, 0)));
+  return shift == result.shift && mark == result.mark();
 }
 
 std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
