@@ -24,6 +24,7 @@ std::uint64_t power_mod(std::uint64_t base, std::uint32_t power, std::uint32_t m
 
 std::uint32_t least_factor(std::uint32_t n) {
   // A long work file cannot wait for trial division. GMP's test is exact below 2^64.
+  static_assert(__GNU_MP_RELEASE >= 60200, "lehmer needs GMP 6.2 or later");
   if (mpz_probab_prime_p(mpz_class(n).get_mpz_t(), 1) != 0) return n;
   for (std::uint32_t factor = 2; factor <= n / factor; ++factor) {
     if (n % factor == 0) return factor;
