@@ -1,6 +1,7 @@
 // A test that is run for several engines, and skipped where its engine needs a missing GPU.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "engine/gmp/gmp_engine.hpp"
@@ -52,7 +53,19 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
     EXPECT_EQ(run(*make(start.exponent(), fft_length)), run(*make_gmp_engine(start.exponent())));
   }
 
-  // The same for a run with every kernel of a two-pass engine in it.
+  // Exponents near a whole number of bits a word have few wide words, or few narrow ones.
+  static void expect_exact_at_every_word_size(std::uint32_t length, std::uint32_t count) {
+    const Exponent limit = length_limits(GetParam()).limit(length);
+    for (Exponent bits = least_exponent(GetParam(), length) / length; bits <= limit / length;
+         ++bits) {
+      for (const Exponent extra : {std::min(50U, length / 4), length / 2, length}) {
+        const Exponent p = prime_at_most(std::min(bits * length + extra, limit));
+        expect_exact_steps(Residue::random(p, bits), length, count);
+      }
+    }
+  }
+
+  // Compares a run with every kernel of a two-pass engine in it.
   static void expect_exact_products(Engine& tested, Exponent p) {
     const auto run = [&](Engine& engine) {
       const Reg x = loaded(engine, Residue::random(p, 1));

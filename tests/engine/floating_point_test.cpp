@@ -33,12 +33,8 @@ INSTANTIATE_TEST_SUITE_P(Gpu, FloatingPoint, testing::Values(EngineKind::fused, 
 using Cufft = EngineFixture;
 
 TEST_P(Cufft, CarriesExactlyAtEveryWordSize) {
-  for (const std::uint32_t length : {32U, 96U, 1120U, 9216U}) {
-    for (std::uint32_t bits = 1; bits <= 18; ++bits) {
-      const Exponent p = prime_at_most(bits * length + length / 2);
-      expect_exact_steps(Residue::random(p, bits), length, length < 2000 ? 12 : 4);
-    }
-  }
+  for (const std::uint32_t length : {32U, 96U, 1120U}) expect_exact_at_every_word_size(length, 12);
+  expect_exact_at_every_word_size(9216, 3);
 }
 
 TEST_P(Cufft, RunsAWholeTest) {

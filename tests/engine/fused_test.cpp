@@ -36,16 +36,7 @@ TEST_P(Fused, EveryRowShapeIsExact) {
   }
 }
 
-// The exponents nearest to a whole number of bits a word have a single wide or narrow word or so.
-TEST_P(Fused, CarriesExactlyAtEveryWordSize) {
-  constexpr std::uint32_t length = 8192;
-  for (Exponent bits = least_exponent(EngineKind::fused, length) / length; bits <= 20; ++bits) {
-    for (const Exponent near :
-         {bits * length + 50, bits * length + length / 2, (bits + 1) * length}) {
-      expect_exact_steps(Residue::random(prime_at_most(near), bits), length, 6);
-    }
-  }
-}
+TEST_P(Fused, CarriesExactlyAtEveryWordSize) { expect_exact_at_every_word_size(8192, 6); }
 
 TEST_P(Fused, NarrowWordsStaySmall) {
   constexpr std::uint32_t length = 2048;

@@ -1,7 +1,6 @@
 // What is particular to the integer engine: its shapes, its word sizes and its range check.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "engine/engine_fixture.hpp"
@@ -50,18 +49,7 @@ TEST_P(Ntt, EveryRowShapeIsExact) {
   }
 }
 
-// The exponents nearest to a whole number of bits a word have a single wide or narrow word or so.
-TEST_P(Ntt, CarriesExactlyAtEveryWordSize) {
-  constexpr std::uint32_t length = 3072;
-  const Exponent limit = length_limits(GetParam()).limit(length);
-  for (Exponent bits = least_exponent(GetParam(), length) / length; bits <= limit / length;
-       ++bits) {
-    for (const Exponent near :
-         {bits * length + 50, bits * length + length / 2, (bits + 1) * length}) {
-      expect_exact_steps(Residue::random(prime_at_most(std::min(near, limit)), bits), length, 4);
-    }
-  }
-}
+TEST_P(Ntt, CarriesExactlyAtEveryWordSize) { expect_exact_at_every_word_size(3072, 4); }
 
 TEST_P(Ntt, NarrowWordsStaySmall) {
   constexpr std::uint32_t length = 2048;

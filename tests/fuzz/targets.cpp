@@ -1,11 +1,14 @@
 #include "fuzz/targets.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <set>
 
 #include "app/ini_file.hpp"
 #include "app/report_line.hpp"
 #include "base/hashes.hpp"
+#include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "engine/cudalucas_lengths.hpp"
 #include "engine/timing_table.hpp"
@@ -74,7 +77,10 @@ void residue_file(std::string_view input) {
 }
 
 void plan_file(std::string_view input) {
-  require(ProofPlan::read(as_file("plan", input)).value_or(ProofPlan{}).power <= max_proof_power);
+  const auto plan = ProofPlan::read(as_file("plan", input));
+  if (!plan) return;
+  require(plan->power <= max_proof_power);
+  require(input.ends_with("\t" + plan->folder.string() + "\n"));
 }
 
 void cudalucas_checkpoint(std::string_view input) {
@@ -101,7 +107,9 @@ void ini_file(std::string_view input) {
 
 void report_template(std::string_view input) {
   const ReportFacts facts{{}, p, 100, p - 2, 5, 32, 0xABCDEF, 0.25, 1e-4, 1.5, 1e6};
-  static_cast<void>(report_line({1, "", std::string(input)}, facts));
+  const auto line = report_line({1, "", std::string(input)}, facts);
+  require(line.starts_with(input.substr(0, input.find('%'))));
+  require(input.empty() || line.size() <= 10 * input.size());  // a code makes 18 bytes at most
 }
 
 void timing_table(std::string_view input) {
@@ -125,6 +133,25 @@ void results_file(std::string_view input) {
     const auto found = recorded_results(as_file("results", input), p, kind);
     require(found.empty() || input.find(worktype(kind)) != std::string_view::npos);
   }
+}
+
+void exponent(std::string_view input) {
+  const Exponent value = parse_exponent(input);
+  require(value == mpz_class(std::string(input), 10) && value <= max_exponent);
+  for (Exponent factor = 2; factor * factor <= value; ++factor) require(value % factor != 0);
+}
+
+void fft_length(std::string_view input) {
+  const std::uint32_t length = parse_fft_length(input);
+  const mpz_class count(std::string(leading_digits(input)), 10);
+  require(length == count || length == count << 10 || length == count << 20);
+  require(parse_fft_length(length_text(length)) == length);
+}
+
+void devices(std::string_view input) {
+  const auto [all, listed] = Devices::parse("-d", input);
+  const auto distinct = std::ssize(std::set(listed.begin(), listed.end()));
+  require(distinct == (all ? 0 : 1 + std::ranges::count(input, ',')));
 }
 
 std::vector<Target> make_targets() {
@@ -178,11 +205,9 @@ std::vector<Target> make_targets() {
       {"results_file",
        {result_json(Result::of(state), 32, 0, aid) + "\nM( 521 )P\n", result_json(proven, 32, 0)},
        results_file},
-      {"exponent", {"136279841", "2"}, [](std::string_view input) { parse_exponent(input); }},
-      {"fft_length",
-       {"4096K", "4m", "96"},
-       [](std::string_view input) { parse_fft_length(input); }},
-      {"devices", {"all", "0,2,3"}, [](std::string_view input) { Devices::parse("-d", input); }},
+      {"exponent", {"136279841", "2"}, exponent},
+      {"fft_length", {"4096K", "4m", "96"}, fft_length},
+      {"devices", {"all", "0,2,3"}, devices},
   };
 }
 
