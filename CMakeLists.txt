@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(lehmer VERSION 0.1.0 LANGUAGES CXX)
+project(lehmer VERSION 1.0.0 LANGUAGES CXX)
 
 option(LEHMER_TESTS "Build the tests" ON)
 option(LEHMER_WERROR "Treat warnings as errors" ON)
