@@ -178,6 +178,7 @@ else()
   add_library(lehmer_gpu STATIC src/engine/no_gpu.cpp)
 endif()
 target_link_libraries(lehmer_gpu PUBLIC lehmer_base)
+compile_by_folder(lehmer_gpu)
 
 add_library(lehmer_main OBJECT src/app/main.cpp)
 target_link_libraries(lehmer_main PUBLIC lehmer_host)

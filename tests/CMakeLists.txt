@@ -12,6 +12,7 @@ set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS "-O2;
 target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include)
 target_compile_options(lehmer_emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
+compile_by_folder(lehmer_emulated_gpu emulator/fibers.cpp)
 
 add_executable(lehmer_emulated)
 target_link_libraries(lehmer_emulated PRIVATE lehmer_main lehmer_host lehmer_emulated_gpu)
@@ -79,6 +80,7 @@ target_link_options(trials INTERFACE
 add_library(engine_suite OBJECT engine/engine_test.cpp engine/floating_point_test.cpp
   engine/fused_test.cpp engine/ntt_test.cpp)
 target_link_libraries(engine_suite PUBLIC test_support GTest::gtest_main ${GMPXX_LIBRARY})
+compile_by_folder(engine_suite)
 add_library(damage_suite OBJECT engine/damage_test.cpp)
 target_link_libraries(damage_suite PUBLIC trials GTest::gtest)
 
@@ -92,6 +94,7 @@ add_executable(cpu_tests
 target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(cpu_tests PRIVATE engine_suite damage_suite trials lehmer_host
   lehmer_emulated_gpu)
+compile_by_folder(cpu_tests)
 
 add_executable(gpu_tests engine/large_lengths_test.cpp)
 target_link_libraries(gpu_tests PRIVATE engine_suite trials lehmer_host lehmer_gpu)
