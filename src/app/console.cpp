@@ -44,6 +44,7 @@ void Console::open_log(const std::filesystem::path& path) {
     logger->flush_on(spdlog::level::info);
     const std::scoped_lock lock(mutex_);
     log_ = std::move(logger);
+    log_path_ = path;
   } catch (const spdlog::spdlog_ex& cause) {
     warn(std::string("there will be no log: ") + cause.what());
   }
@@ -114,7 +115,9 @@ void Console::print(const Event& event) {
 }
 
 void Console::log(const std::string& text) {
-  if (log_) log_->log(spdlog::level::info, spdlog::string_view_t(text));
+  if (!log_) return;
+  const auto turn = platform::take_turn_to_append(log_path_);
+  log_->log(spdlog::level::info, spdlog::string_view_t(text));
 }
 
 void Console::erase_bar() {

@@ -75,6 +75,7 @@ class Console {
   Format format_;
   std::mutex mutex_;
   std::shared_ptr<spdlog::logger> log_;
+  std::filesystem::path log_path_;
   std::set<std::string> given_once_;
   bool has_bar_ = true;
   std::size_t bar_length_ = 0;

@@ -63,6 +63,10 @@ class ByteLock {
 // Null if the byte is taken. Creates the file. Throws FileError.
 std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset);
 
+// To be held while appending to a file that other processes append to as well. Null where appends
+// are atomic, or if the turn does not come within a second.
+std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& file);
+
 // Changes nothing. False if there is no such file.
 bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset);
 

@@ -191,6 +191,10 @@ std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::
   throw FileError("cannot lock " + file.string() + ": " + std::generic_category().message(error));
 }
 
+std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& /*file*/) {
+  return nullptr;
+}
+
 bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset) {
   const auto holder = LockableFile(file, O_RDONLY).request(F_OFD_GETLK, offset);
   return holder && holder->l_type != F_UNLCK;

@@ -14,6 +14,8 @@
 namespace lehmer::platform {
 namespace {
 
+constexpr double seconds_of_patience = 1;
+
 std::atomic<bool> stop_flag{false};
 
 BOOL WINAPI on_console_event(DWORD event) {
@@ -112,7 +114,6 @@ void sync_folder_of(const std::filesystem::path& /*path*/) {}
 
 // Any reader stands in the way for a moment: --status, AutoPrimeNet, a virus scanner.
 void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to) {
-  constexpr double seconds_of_patience = 1;
   std::error_code absent;
   const auto size = file_size(to, absent);
   const Stopwatch waited;
@@ -159,6 +160,20 @@ std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::
   if (error.value() == ERROR_LOCK_VIOLATION) return nullptr;
   if (!error) error = lock->lock(LOCKFILE_EXCLUSIVE_LOCK, sign_of(offset));
   if (error) throw FileError("cannot lock " + file.string() + ": " + error.message());
+  return lock;
+}
+
+// An append is a seek and then a write. The byte lies past any end, since a lock bars writes.
+std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& file) {
+  auto lock = std::make_unique<LockableFile>(file, GENERIC_READ, OPEN_EXISTING);
+  const Stopwatch waited;
+  while (const auto error =
+             lock->lock(LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 1ULL << 50)) {
+    if (error.value() != ERROR_LOCK_VIOLATION || waited.seconds() > seconds_of_patience) {
+      return nullptr;
+    }
+    Sleep(1);
+  }
   return lock;
 }
 

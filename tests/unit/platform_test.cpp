@@ -46,6 +46,22 @@ TEST_F(Platform, AFileIsReplacedThoughSomeoneReadsItForAMoment) {
   EXPECT_EQ(read_file(file, 10), "new");
 }
 
+TEST_F(Platform, WritersThatAppendAtOnceLoseNothing) {
+  const std::string line = "line\n";
+  constexpr std::size_t lines = 1000;
+  const auto append = [&] {
+    std::ofstream stream(file, std::ios::binary | std::ios::app);
+    for (std::size_t i = 0; i < lines; ++i) {
+      const auto turn = platform::take_turn_to_append(file);
+      stream << line << std::flush;
+    }
+  };
+  std::thread other(append);
+  append();
+  other.join();
+  EXPECT_EQ(file_size(file), 2 * lines * line.size());
+}
+
 #ifdef _WIN32
 TEST_F(Platform, AFileThatGrowsDuringThatWaitIsNotReplaced) {
   write_synced(file, "old");
