@@ -123,7 +123,7 @@ TEST_P(Damaged, TheGerbiczCheckAloneCatchesThoseOfPrp) {
   FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4, TestKind::prp);
   campaign.ignore_checksums();
   int by_gerbicz = 0;
-  for (std::uint32_t seed = 0; seed < (by_gerbicz == 0 ? 1000U : 25U); ++seed) {
+  for (std::uint32_t seed = 0; seed < (by_gerbicz == 0 ? 1000U : 100U); ++seed) {
     const auto flip = campaign.run(seed);
     EXPECT_NE(flip.verdict, Verdict::wrong) << seed;
     by_gerbicz += flip.caught_as == "a failed Gerbicz check" ? 1 : 0;
