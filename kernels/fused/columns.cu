@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
 
   Rounder rounder;
   std::uint32_t checksum = 0;
-  transform_around<shape, true, !ToWords>(tile, twiddles, [&](unsigned position) {
+  const auto carry_step = [&](unsigned position) {
     InnerPair<shape> pair(tile, position);
     Chains<shape> chains(arguments, position, index, tile.notes.step);
     pair.transform_in(0, twiddles.inward_inner(0, position));
@@ -75,10 +75,11 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
       chains.weigh(pair.x);
       pair.transform_out();
     }
-  });
+  };
+  transform_around<shape, true, !ToWords>(tile, twiddles, carry_step,
+                                          [&] { relay.record_balance(shape.threads); });
   let_next_kernel_start();
   record_round_off(&arguments.state.audit->round_off, rounder.worst(), tile.notes.round_off);
-  relay.record_balance(shape.threads);
   if constexpr (ToWords) {
     record_sum(arguments.state.checksum_of(arguments.words), checksum);
   } else {

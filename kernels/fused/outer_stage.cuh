@@ -4,15 +4,10 @@
 #include <type_traits>
 
 #include "fused/jobs.cuh"
+#include "fused/marks.hpp"
 #include "fused/twiddles.cuh"
 
 namespace lehmer::kernels::fused {
-
-// Zeros are the transform of zeros, so a column that was wiped would pass the round-off check. Row
-// 0 of the matrix is therefore stored with a mark added, and taking that from a wiped column leaves
-// fractions in all its words. Each mark is far above a word's unit there, and far below its data.
-inline constexpr double column_pass_mark = 1;
-inline constexpr double row_pass_mark = 0x1.8p30;
 
 // Where an outer butterfly of a row finds its points.
 template <Shape S>
@@ -35,12 +30,6 @@ class RowButterfly {
 
   LEHMER_DEVICE void write(Tile<S>& tile, unsigned i, Complex value) const {
     cell<Order::stored>(tile, i) = value;
-  }
-
-  LEHMER_DEVICE void add_to_row_0(Complex (&x)[S.outer], double mark) const {
-    if (blockIdx.x != 0) return;
-    LEHMER_UNROLL
-    for (Complex& point : x) point.re += mark;
   }
 
  private:
@@ -112,13 +101,13 @@ LEHMER_DEVICE void outer_stage(Tile<S>& tile, const Twiddles<S>& twiddles) {
     }
     __syncwarp();  // the lanes are about to overwrite each other's points
     if constexpr (W == Way::inward) {
-      butterfly.add_to_row_0(x, -(S.is_column ? row_pass_mark : column_pass_mark));
+      if constexpr (S.is_column) butterfly.add_to_row_0(x, -row_pass_mark);
       dft<S.first_radix(), direction_of<S, W>>(x, twiddles.inward_outer(butterfly.line()));
       LEHMER_UNROLL
       for (unsigned i = 0; i < S.outer; ++i) working(i) = x[i];
     } else {
       dft<Radix{S.outer}, direction_of<S, W>>(x, twiddles.outward_outer(butterfly.point()));
-      butterfly.add_to_row_0(x, S.is_column ? column_pass_mark : row_pass_mark);
+      if constexpr (S.is_column) butterfly.add_to_row_0(x, column_pass_mark);
       LEHMER_UNROLL
       for (unsigned i = 0; i < S.outer; ++i) butterfly.write(tile, i, x[i]);
     }

@@ -4,11 +4,20 @@
 // conj Z[-f] at the same index, which is what real_product.cuh needs.
 #include "device/real_product.cuh"
 #include "fused/catalogue.hpp"
+#include "fused/marks.hpp"
 #include "fused/stages.cuh"
 #include "fused/transfer.cuh"
 
 namespace lehmer::kernels::fused {
 namespace {
+
+// What all points of a row have in common lies in its frequency 0, so one thread marks the row.
+template <Shape S>
+LEHMER_DEVICE void add_to_frequency_0_of_row_0(InnerPair<S>& pair, unsigned position, double term) {
+  if (blockIdx.x != 0 || position != 0) return;
+  pair.x[0][0].re += term;
+  pair.x[1][0].re += term;
+}
 
 template <Shape S, RowJob Job>
 LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Complex* factor,
@@ -17,6 +26,7 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
   const auto twist = twiddles.inward_inner(0, position);
   pair.transform_in(0, twist);
   pair.transform_in(1, twist);
+  add_to_frequency_0_of_row_0(pair, position, -column_pass_mark * S.length());
   repeat<S.inner>([&](auto i) {
     Complex& a = pair.x[0][i];
     Complex& b = pair.x[1][i];
@@ -37,7 +47,10 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
       b = conj(product.mirror);
     }
   });
-  if constexpr (Job != RowJob::prepare) pair.transform_out();
+  if constexpr (Job != RowJob::prepare) {
+    add_to_frequency_0_of_row_0(pair, position, row_pass_mark);
+    pair.transform_out();
+  }
 }
 
 template <class Type, RowJob Job>

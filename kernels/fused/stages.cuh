@@ -60,10 +60,16 @@ class InnerPair {
   unsigned position_;
 };
 
+struct DoNothing {
+  LEHMER_DEVICE void operator()() const {}
+};
+
 // Everything from a stored tile to a stored tile, with step(position) for the inner stages. A
-// kernel that starts or ends in the step leaves out that half.
-template <Shape S, bool Inward, bool Outward, class Step>
-LEHMER_DEVICE void transform_around(Tile<S>& tile, const Twiddles<S>& twiddles, const Step& step) {
+// kernel that starts or ends in the step leaves out that half. Every thread calls after_steps()
+// before the last barrier, where a warp that is early would only wait.
+template <Shape S, bool Inward, bool Outward, class Step, class AfterSteps = DoNothing>
+LEHMER_DEVICE void transform_around(Tile<S>& tile, const Twiddles<S>& twiddles, const Step& step,
+                                    const AfterSteps& after_steps = {}) {
   const auto inward = [&](unsigned job) {
     if constexpr (Inward) middle_butterfly<S, Way::inward>(tile, twiddles, job);
   };
@@ -93,6 +99,7 @@ LEHMER_DEVICE void transform_around(Tile<S>& tile, const Twiddles<S>& twiddles, 
     __syncthreads();
     for_each_job<S, jobs>(outward);
   }
+  after_steps();
   if constexpr (Outward) {
     __syncthreads();
     outer_stage<S, Way::outward>(tile, twiddles);
