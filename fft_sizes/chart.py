@@ -14,10 +14,12 @@ def rows(name):
 
 
 def staircase(engine):
-    """Each length's limit, with the least time of the lengths that hold that exponent."""
+    """The last exponent that each length is chosen for, with the least time at that exponent."""
     times = {int(row[1]): float(row[2]) for row in rows("h100_timings.tsv") if row[0] == engine}
-    limits = {int(row[1]): times[int(row[0].rstrip("K")) << (10 if row[0].endswith("K") else 0)]
-              for row in rows(f"{engine}_limits.tsv")}
+    limits = {}
+    for length, limit, *_ in rows(f"{engine}_limits.tsv"):
+        words = int(length.rstrip("K")) << (10 if length.endswith("K") else 0)
+        limits[int(limit) - words // 8] = times[words]
     exponents = sorted(limits)
     return exponents, [min(limits[q] for q in exponents if q >= p) for p in exponents]
 

@@ -14,7 +14,7 @@
 namespace lehmer {
 namespace {
 
-// The chance that a whole test at the limit meets excess round-off at all.
+// The chance that a whole test at the limit would meet excess round-off, if all words erred alike.
 constexpr double rollback_chance = 0.001;
 
 // The chance that a word's error exceeds `z` standard deviations of a word with weight 1.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "math/length_limits.hpp"
 
@@ -35,6 +36,10 @@ bool has_length(EngineKind kind, std::uint32_t fft_length,
 
 // The same rule in words, for one who asked for `fft_length`: "its lengths are ...".
 std::string length_rule(EngineKind kind, std::uint32_t fft_length);
+
+// Just below an FP64 length's limit, a test is likely to meet excess round-off. This leaves those
+// of `lengths` that have an eighth of a bit a word to spare, or all if none has.
+void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent);
 
 // Below this, a length's words are too narrow for the engine.
 Exponent least_exponent(EngineKind kind, std::uint32_t fft_length);

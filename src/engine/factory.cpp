@@ -198,6 +198,7 @@ EngineFactory::Candidates EngineFactory::candidates(std::optional<std::uint32_t>
       continue;
     }
     auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_);
+    drop_tight_lengths(lengths, kind, exponent);
     if (kind == EngineKind::cufft) narrow_to_listed(lengths, exponent, min_length);
     for (const auto length : lengths) all.push_back({kind, length});
   }

@@ -43,6 +43,26 @@ TEST_F(Factory, TakesTheFastestSafeLengthAndNotTheShortest) {
   EXPECT_EQ(notices, "");
 }
 
+TEST_F(Factory, StaysAnEighthOfABitAWordBelowAFloatingPointLimit) {
+  for (const EngineKind kind : gpu_engine_kinds) {
+    SCOPED_TRACE(engine_name(kind));
+    tabulate_with_winner(8192, kind);
+    const Exponent limit = length_limits(kind).limit(8192);
+    const Exponent inside = prime_at_most(limit - 8192 / 8);
+    const Exponent near = prime_at_most(limit - 8192 / 9);
+    EXPECT_EQ(factory({kind, {}, {}}).make(inside)->fft_length(), 8192U);
+    EXPECT_EQ(factory({kind, {}, {}}).make(near)->fft_length() == 8192, kind == EngineKind::ntt);
+    EXPECT_EQ(factory({kind, 8192, {}}).make(prime_at_most(limit))->fft_length(), 8192U);
+  }
+}
+
+TEST(FreeChoice, GoesUpToTheLimitOfAnEnginesLongestLength) {
+  const auto [length, limit] = length_limits(EngineKind::fused).rows().back();
+  std::vector<std::uint32_t> lengths{length};
+  drop_tight_lengths(lengths, EngineKind::fused, limit);
+  EXPECT_EQ(lengths, std::vector{length});
+}
+
 TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {
   for (const EngineKind kind : gpu_engine_kinds) {
     tabulate_with_winner(8192, kind);
