@@ -50,9 +50,6 @@ std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
          length_text(above->fft_length);
 }
 
-// The fused engine spreads a carry over only two words. The second gains about sqrt(N) / 4,
-// whatever its width, and that must stay well below its range. The ntt engine has no round-off to
-// show a worse case, so it uses four, and at these widths the last gains less than 1 from any data.
 void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent) {
   const auto is_tight = [&](std::uint32_t length) {
     return kind != EngineKind::ntt && exponent + length / 8 > length_limits(kind).limit(length);
@@ -60,6 +57,9 @@ void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Ex
   if (!std::ranges::all_of(lengths, is_tight)) std::erase_if(lengths, is_tight);
 }
 
+// The fused engine spreads a carry over only two words. The second gains about sqrt(N) / 4,
+// whatever its width, and that must stay well below its range. The ntt engine has no round-off to
+// show a worse case, so it uses four, and at these widths the last gains less than 1 from any data.
 Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
   if (kind == EngineKind::cufft) return fft_length;
   return (static_cast<Exponent>(std::bit_width(fft_length)) / 2 + 2) * fft_length;

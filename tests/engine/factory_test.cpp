@@ -49,9 +49,9 @@ TEST_F(Factory, StaysAnEighthOfABitAWordBelowAFloatingPointLimit) {
     tabulate_with_winner(8192, kind);
     const Exponent limit = length_limits(kind).limit(8192);
     const Exponent inside = prime_at_most(limit - 8192 / 8);
-    const Exponent near = prime_at_most(limit - 8192 / 9);
+    const Exponent tight = prime_at_most(limit - 8192 / 9);
     EXPECT_EQ(factory({kind, {}, {}}).make(inside)->fft_length(), 8192U);
-    EXPECT_EQ(factory({kind, {}, {}}).make(near)->fft_length() == 8192, kind == EngineKind::ntt);
+    EXPECT_EQ(factory({kind, {}, {}}).make(tight)->fft_length() == 8192, kind == EngineKind::ntt);
     EXPECT_EQ(factory({kind, 8192, {}}).make(prime_at_most(limit))->fft_length(), 8192U);
   }
 }
