@@ -17,8 +17,13 @@ void JacobiChecks::start(std::shared_ptr<const TestState> state) {
   running_.push_back(check.get_future());
   since_start_ = {};
   // GMP cannot be interrupted, and a stop must not wait minutes for it. The thread owns all it
-  // uses.
-  std::thread(std::move(check)).detach();
+  // uses. It must outlive detach(), or MinGW's pthreads may lose the next thread that is started.
+  std::promise<void> detached;
+  std::thread([check = std::move(check), is_detached = detached.get_future()]() mutable {
+    is_detached.wait();
+    check();
+  }).detach();
+  detached.set_value();
 }
 
 bool JacobiChecks::is_due(double least_seconds) const {

@@ -57,12 +57,13 @@ class SupervisedEngine final : public Engine {
     } catch (const std::exception&) {
       hung_ = true;
     }
+    if (hung_) thread_.detach();  // before it can end, as in JacobiChecks::start
     {
       const std::scoped_lock lock(post_->mutex);
       post_->closed = true;
       post_->changed.notify_one();
     }
-    hung_ ? thread_.detach() : thread_.join();
+    if (!hung_) thread_.join();
   }
 
   [[nodiscard]] std::string_view name() const override { return name_; }

@@ -1,6 +1,7 @@
 // Laws that hold for any input, on seeded random ones.
 #include <random>
 
+#include "drivers/jacobi_checks.hpp"
 #include "math/word_layout.hpp"
 #include "support/driver_fixture.hpp"
 #include "work/peer_formats.hpp"
@@ -86,6 +87,15 @@ TEST_F(Property, AnyStateSharesItsJacobiVerdictWithTheNext) {
     const std::uint32_t shift = shift_after(state.exponent(), state.shift, 1);
     const TestState next{{state.exponent(), s * s - (mpz_class(2) << shift)}, shift};
     ASSERT_EQ(passes_jacobi(state), passes_jacobi(next));
+  }
+}
+
+TEST(Jacobi, ChecksThatEndAtOnceAllGiveAVerdict) {
+  const auto state = std::make_shared<TestState>(true_state(31, 5));
+  JacobiChecks checks;
+  for (int round = 0; round < 500; ++round) {
+    for (int i = 0; i < 4; ++i) checks.start(state);
+    while (!checks.is_idle()) ASSERT_TRUE(checks.take(std::chrono::seconds(60))) << round;
   }
 }
 
