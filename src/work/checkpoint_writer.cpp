@@ -5,9 +5,13 @@
 namespace lehmer {
 
 CheckpointWriter::CheckpointWriter(Save save, Warn warn)
-    : save_(std::move(save)),
-      warn_(std::move(warn)),
-      thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
+    : save_(std::move(save)), warn_(std::move(warn)), thread_([this] { write_until_closed(); }) {}
+
+CheckpointWriter::~CheckpointWriter() {
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  changed_.notify_all();
+}
 
 void CheckpointWriter::submit(std::shared_ptr<const TestState> state) {
   const std::scoped_lock lock(mutex_);
@@ -21,9 +25,11 @@ bool CheckpointWriter::flush() {
   return saved_;
 }
 
-void CheckpointWriter::write_until(const std::stop_token& stop) {
+void CheckpointWriter::write_until_closed() {
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [this] { return waiting_ != nullptr; })) {
+  while (true) {
+    changed_.wait(lock, [this] { return waiting_ || closed_; });
+    if (!waiting_) return;
     const auto state = std::exchange(waiting_, nullptr);
     writing_ = true;
     lock.unlock();

@@ -18,6 +18,9 @@ class CheckpointWriter {
 
   // What `save` throws is passed to `warn`. Both are called on the writer's thread.
   CheckpointWriter(Save save, Warn warn);
+  CheckpointWriter(const CheckpointWriter&) = delete;
+  CheckpointWriter& operator=(const CheckpointWriter&) = delete;
+  ~CheckpointWriter();
 
   // Returns at once. If the disk lags, a state that is still waiting gives way to this one.
   void submit(std::shared_ptr<const TestState> state);
@@ -26,15 +29,16 @@ class CheckpointWriter {
   [[nodiscard]] bool flush();
 
  private:
-  void write_until(const std::stop_token& stop);
+  void write_until_closed();
 
   Save save_;
   Warn warn_;
   std::mutex mutex_;
-  std::condition_variable_any changed_;
+  std::condition_variable changed_;
   std::shared_ptr<const TestState> waiting_;
   bool writing_ = false;
   bool saved_ = true;
+  bool closed_ = false;  // not a stop token: with MinGW, a wait on one can miss the stop and hang
   std::jthread thread_;  // last, so that it ends, with nothing left waiting, before the rest does
 };
 

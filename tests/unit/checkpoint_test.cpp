@@ -163,6 +163,16 @@ TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
   EXPECT_EQ(load(), state_at(70));
 }
 
+TEST_F(Checkpoints, AWriterThatEndsAtOnceSavesAndDoesNotHang) {
+  const auto state = std::make_shared<TestState>(state_at(30));
+  int saves = 0;
+  for (int i = 0; i < 4000; ++i) {
+    CheckpointWriter writer([&](const TestState&) { ++saves; }, warn);
+    if (i % 2 == 0) writer.submit(state);
+  }
+  EXPECT_EQ(saves, 2000);
+}
+
 TEST_F(Checkpoints, AFailedSaveKeepsTheOlderOnes) {
   create_directory(unfinished);
   CheckpointWriter writer(save, warn);
