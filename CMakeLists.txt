@@ -63,6 +63,7 @@ add_library(lehmer_base STATIC
   src/engine/fused/plan.cpp
   src/engine/ntt/plan.cpp
   src/math/exponent.cpp
+  src/math/fingerprint.cpp
   src/math/length_limits.cpp
   src/math/residue.cpp
   src/math/word_layout.cpp
@@ -161,6 +162,7 @@ set(gpu_sources
   src/cuda/fft_plan.cpp
   src/cuda/kernel.cpp
   src/cuda/replay.cpp
+  src/engine/check_weights.cpp
   src/engine/cufft/cufft_engine.cpp
   src/engine/fused/fused_engine.cpp
   src/engine/fused/fused_tables.cpp

@@ -9,13 +9,15 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "device/limits.hpp"
 
 namespace lehmer {
 namespace {
 
 // The chance that a whole test at the limit would meet excess round-off, if all words erred alike.
 constexpr double rollback_chance = 0.001;
+
+// The same for a carry that does not fit.
+constexpr double overflow_chance = 0.0025;
 
 // The chance that a word's error exceeds `z` standard deviations of a word with weight 1.
 // Unweighting divides the error by 2^u, with u uniform from 0 to 1.
@@ -38,9 +40,9 @@ double z_with_tail(double chance) {
   return low;
 }
 
-// The deviations that some word of a test exceeds with the rollback chance.
-double z_of_a_test(std::uint32_t fft_length, double share_of_words) {
-  return z_with_tail(rollback_chance / (share_of_words * trial_exponent(fft_length) * fft_length));
+// The deviations that some word of a test exceeds with this chance.
+double z_of_a_test(std::uint32_t fft_length, double chance) {
+  return z_with_tail(chance / (1.0 * trial_exponent(fft_length) * fft_length));
 }
 
 }  // namespace
@@ -67,7 +69,7 @@ double median_round_off(Engine& engine, Exponent exponent) {
 double bits_by_round_off(std::uint32_t fft_length, double median) {
   // Half of the iterations exceed the median, which fixes the deviation.
   const double deviation = median / z_with_tail(std::numbers::ln2 / fft_length);
-  const double allowed = Health::round_off_limit / z_of_a_test(fft_length, 1);
+  const double allowed = Health::round_off_limit / z_of_a_test(fft_length, rollback_chance);
   // The error grows fourfold with each bit a word. A short transform's size of error also varies
   // with the data, as the sum of its words' squares does.
   const double variation = 1 + 6 / std::sqrt(fft_length);
@@ -77,10 +79,10 @@ double bits_by_round_off(std::uint32_t fft_length, double median) {
 
 // A weighted word is 2^(b + u) times a uniform variable of width 1, so its variance is
 // 4^b (3 / ln 4) / 12. A square's sums have sqrt(2 N) times that as their deviation, and a carry is
-// such a sum over 2^(b + u). One word in four passes a carry on.
+// such a sum over 2^(b + u). It must fit 32 bits.
 double bits_by_carries(std::uint32_t fft_length) {
   const double deviation_at_0_bits = std::sqrt(2.0 * fft_length) / (4 * std::log(4.0));
-  return std::log2(kernels::max_narrow_carry / z_of_a_test(fft_length, 0.25) / deviation_at_0_bits);
+  return std::log2(0x1p31 / z_of_a_test(fft_length, overflow_chance) / deviation_at_0_bits);
 }
 
 std::string limit_fields(std::uint32_t fft_length, double bits, double median) {

@@ -2,20 +2,7 @@ find_package(GTest REQUIRED)
 find_library(GMPXX_LIBRARY NAMES libgmpxx.a gmpxx REQUIRED)  # prints an mpz_class
 include(GoogleTest)
 
-# The GPU engines' own source, compiled for the CPU against emulator/include.
-add_library(lehmer_emulated_gpu STATIC
-  ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/runtime.cpp
-  emulator/tensor_map.cpp)
-set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
-# The fortified _longjmp refuses to change stacks.
-set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE")
-target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include)
-target_compile_options(lehmer_emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
-target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
-compile_by_folder(lehmer_emulated_gpu emulator/fibers.cpp)
-
-add_executable(lehmer_emulated)
-target_link_libraries(lehmer_emulated PRIVATE lehmer_main lehmer_host lehmer_emulated_gpu)
+include(engines.cmake)
 
 # The code above engine/gpu.hpp once more, under AddressSanitizer and UBSan.
 get_target_property(base_sources lehmer_base SOURCES)
@@ -65,51 +52,7 @@ add_executable(fuzz EXCLUDE_FROM_ALL fuzz/libfuzzer.cpp fuzz/targets.cpp)
 target_link_libraries(fuzz PRIVATE lehmer_sanitized)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
-add_library(test_support INTERFACE)
-target_include_directories(test_support INTERFACE .)
-target_compile_options(test_support INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(test_support INTERFACE lehmer_host)
-
-# The engines' memory is damaged through faults/device_memory.hpp.
-add_library(trials STATIC faults/trial.cpp)
-target_link_libraries(trials PUBLIC test_support)
-target_link_options(trials INTERFACE
-  LINKER:--wrap=cudaMalloc,--wrap=cudaFree,--wrap=cudaMemcpyAsync)
-
-# One suite for every engine. It is linked twice: with the emulated GPU, and with the real one.
-add_library(engine_suite OBJECT engine/engine_test.cpp engine/floating_point_test.cpp
-  engine/fused_test.cpp engine/ntt_test.cpp)
-target_link_libraries(engine_suite PUBLIC test_support GTest::gtest_main ${GMPXX_LIBRARY})
-compile_by_folder(engine_suite)
-add_library(damage_suite OBJECT engine/damage_test.cpp)
-target_link_libraries(damage_suite PUBLIC trials GTest::gtest)
-
-add_executable(cpu_tests
-  engine/factory_test.cpp
-  faults/device_memory.cpp
-  faults/emulated_saboteur.cpp
-  kernels/arithmetic_test.cpp
-  kernels/ntt_arithmetic_test.cpp
-  unit/memory_test_test.cpp)
-target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-target_link_libraries(cpu_tests PRIVATE engine_suite damage_suite trials lehmer_host
-  lehmer_emulated_gpu)
-compile_by_folder(cpu_tests)
-
-add_executable(gpu_tests engine/large_lengths_test.cpp)
-target_link_libraries(gpu_tests PRIVATE engine_suite trials lehmer_host lehmer_gpu)
-if(LEHMER_CUDA)
-  add_library(saboteur OBJECT faults/device_memory.cpp faults/saboteur.cu)
-  target_link_libraries(saboteur PUBLIC trials lehmer_gpu CUDA::cudart_static)
-  target_link_libraries(gpu_tests PRIVATE damage_suite saboteur)
-  add_executable(bit_flips faults/bit_flips.cpp)
-  target_link_libraries(bit_flips PRIVATE saboteur trials lehmer_host lehmer_gpu)
-endif()
-
 gtest_discover_tests(host_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
-gtest_discover_tests(cpu_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
-gtest_discover_tests(gpu_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-  TEST_PREFIX gpu: TEST_FILTER "-*/gmp" PROPERTIES RESOURCE_LOCK gpu)
 
 # The program as a user runs it.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -1,4 +1,4 @@
-// The small kernels around a GPU engine's operations, which keep its Audit.
+// The small kernels that join a GPU engine's operations to the exact check.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -9,28 +9,30 @@
 
 namespace lehmer::kernels {
 
-// What the next kernels do with a register.
+// The S that a register or a multiplicand must have, as one word of device memory. The mark shows
+// words that were zeroed along with it.
+inline constexpr std::uint32_t tag_mark = 0x5A3C'96E1;
+
+LEHMER_HOST_DEVICE std::int32_t tag_of(CheckNumber sum) {
+  return static_cast<std::int32_t>(sum.form ^ tag_mark);
+}
+
+LEHMER_HOST_DEVICE CheckNumber sum_in(std::int32_t tag) {
+  return {static_cast<std::uint32_t>(tag) ^ tag_mark};
+}
+
+// Some squarings of a register, or one product.
 struct Operation {
-  std::uint32_t shift = 0;  // these two are for ShiftedTwo::restart
-  std::int32_t unit = 0;
-  bool overwrites = true;
+  std::int32_t* tag;
+  const std::int32_t* factor_tag = nullptr;
+  ShiftedTwo two{};
+  CheckedShift shift{};
 };
 
-// Enters the register's checksum in the audit, and clears it if the register will be overwritten.
-[[nodiscard]] cudaError_t launch_begin(cudaStream_t stream, IterationState state,
-                                       std::int32_t* words, Operation operation);
-
-struct TableList {
-  static constexpr std::uint32_t capacity = 16;
-
-  struct Table {
-    const std::int32_t* words;
-    std::uint32_t size;
-  } tables[capacity];
-};
-
-// Adds the tables' checksums to Audit::tables.
-[[nodiscard]] cudaError_t launch_sum_tables(cudaStream_t stream, Audit* audit,
-                                            const TableList& list);
+// Before the operation's kernels, and after them. The second gives the register its new tag.
+[[nodiscard]] cudaError_t launch_open(cudaStream_t stream, IterationState state,
+                                      const Operation& operation);
+[[nodiscard]] cudaError_t launch_close(cudaStream_t stream, IterationState state,
+                                       std::int32_t* tag);
 
 }  // namespace lehmer::kernels

@@ -1,8 +1,5 @@
 // The steps outside cuFFT's transforms: weighting words, and turning a convolution back into words.
 // Every array is in natural order; a Complex holds two neighbouring words.
-//
-// These arrays are not transformed, so a flipped sign or low bit would leave a word whole and pass
-// the round-off check. The product check covers all that lies between weighting and rounding.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,6 +9,7 @@
 
 #include "device/complex.cuh"
 #include "device/iteration_state.cuh"
+#include "device/weighted_sum.cuh"
 
 namespace lehmer::kernels {
 
@@ -33,25 +31,25 @@ constexpr std::uint32_t carry_group_words(std::uint32_t exponent, std::uint32_t 
 // A word's weight is its block's times that of its place in the block.
 struct CarryTables {
   const Weight* block_weights;  // of each block's first word; the inverses carry the factor 2 / N
-  const std::uint32_t* block_phases;
+  const PhaseAndWeight* block_starts;
   const Weight* word_weights;  // [i * carry_threads + t]: word i of thread t in block 0
-  const std::uint32_t* thread_phases;
-  CheckWeights check_weights;
+  const PhaseAndWeight* thread_steps;
+  StepWeight<std::int64_t> carry_steps[long_group_words];
+  StepWeight<std::int32_t> word_steps[long_group_words];
 };
 
-// Adds the operand's sum for the product check to `sum`.
 [[nodiscard]] cudaError_t launch_weigh(cudaStream_t stream, IterationState state,
-                                       CarryTables tables, const std::int32_t* words,
-                                       Complex* weighted, CheckSum* sum);
+                                       const CarryTables& tables, const std::int32_t* words,
+                                       Complex* weighted);
 
-// Unweights, rounds, subtracts and carries, and records the round-off. Not in place.
+// Unweights, rounds, subtracts and carries, and audits the result. Not in place.
 [[nodiscard]] cudaError_t launch_carry(cudaStream_t stream, IterationState state,
-                                       CarryTables tables, const Complex* convolution,
+                                       const CarryTables& tables, const Complex* convolution,
                                        std::int32_t* words);
 
 // The same, fused with the weighting for the next iteration.
 [[nodiscard]] cudaError_t launch_carry(cudaStream_t stream, IterationState state,
-                                       CarryTables tables, const Complex* convolution,
+                                       const CarryTables& tables, const Complex* convolution,
                                        Complex* weighted);
 
 }  // namespace lehmer::kernels

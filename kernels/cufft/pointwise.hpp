@@ -8,14 +8,8 @@
 
 namespace lehmer::kernels {
 
-// A multiplicand. With none, the data is squared.
-struct Factor {
-  const Complex* spectrum = nullptr;
-  const CheckSum* sum = nullptr;
-};
-
-// Multiplies, advances the subtrahend, and tells the product check what to expect.
+// Multiplies by the spectrum `factor`, or squares if that is null.
 [[nodiscard]] cudaError_t launch_pointwise(cudaStream_t stream, IterationState state, Roots roots,
-                                           Complex* spectrum, Factor factor);
+                                           Complex* spectrum, const Complex* factor);
 
 }  // namespace lehmer::kernels

@@ -4,41 +4,63 @@
 
 #include <cstdint>
 
-#include "device/product_check.cuh"
+#include "device/check_number.cuh"
 #include "device/shifted_two.cuh"
 
 namespace lehmer::kernels {
 
-// A word's term in the checksum of an array. The odd factor shows any one changed word, and words
-// that have changed places. The 1 shows words that were zeroed along with the checksum.
-LEHMER_HOST_DEVICE std::uint32_t checksum_term(std::uint32_t index, std::int32_t word) {
-  return (2 * index + 1) * static_cast<std::uint32_t>(word) + 1;
-}
+// exact_check.cuh has the notation.
+struct CheckConstants {
+  CheckNumber carry_gain;  // r - 1
+  CheckNumber over_r;
+};
+
+// The check's own account of the shift s. It shares no variable with ShiftedTwo, so that a fault in
+// either sets the two at odds.
+struct CheckedShift {
+  std::uint32_t scaled;  // s N modulo p
+  CheckNumber weight;    // t to that power, or 0 if nothing is subtracted
+};
+
+// The host knows what both must be, so a check that stops running fails.
+struct CheckCounts {
+  std::uint32_t products = 0;
+  std::uint32_t audits_passed = 0;
+
+  bool operator==(const CheckCounts&) const = default;
+};
+
+// The exact check's books.
+struct Ledger {
+  static constexpr std::uint32_t slot_count = 32;
+
+  using Total = unsigned long long;  // of forms, and of the type that atomicAdd takes
+
+  // A cache line each, since atomics on one line take turns.
+  struct alignas(128) Slot {
+    Total carries;
+    Total words;  // 0 only if there was no audit
+  };
+
+  CheckNumber expected;   // S
+  std::uint32_t squares;  // 0 if the operation's one product is in `expected` already
+  CheckedShift shift;
+  CheckCounts counts;
+  Slot slots[slot_count];
+};
 
 // The kernels' evidence that all is well, which the host reads and clears after each batch.
-// Round-off shows damage to transformed data; the rest covers what is not transformed.
 struct Audit {
-  static constexpr std::uint32_t carry_slots = 256;
-
   ShiftedTwo two;
   float round_off;        // the running maximum
   std::uint32_t stalled;  // a block gave up its wait for another
-
-  // What atomics add to stays out of the cache line that every block reads.
-  alignas(128) std::uint32_t tables;  // their checksum
-  std::uint32_t words;                // the checksums of registers as read, less as written
-  ProductCheck product;
-  alignas(128) std::uint32_t carries[carry_slots];  // posted less collected, over all slots
+  Ledger ledger;
 };
 
 struct IterationState {
   WordGrid grid;
+  CheckConstants constants;
   Audit* audit;
-
-  // A register's checksum follows its words.
-  [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t* checksum_of(std::int32_t* words) const {
-    return reinterpret_cast<std::uint32_t*>(words + grid.length);
-  }
 };
 
 }  // namespace lehmer::kernels

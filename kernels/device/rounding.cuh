@@ -1,16 +1,15 @@
-// Rounds a product's words to integers, and watches how far off they were.
+// Rounds a product's words to integers, and in an audited iteration watches how far off they were.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 
-#include "device/limits.hpp"
 #include "device/portable.cuh"
 
 namespace lehmer::kernels {
 
+template <bool Audited>
 class Rounder {
  public:
   // Adds the integer nearest to value * factor. A NaN or a magnitude of 2^51 or more leaves the
@@ -20,24 +19,19 @@ class Rounder {
     // the sum's mantissa is the result plus 2^51. Its exponent shows whether it stayed in range.
     constexpr double middle = 0x1.8p52;
     const double sum = fma(value, factor, middle);
-    stray_bits_ |= high_half(sum) ^ high_half(middle);
-    // The high halves of small doubles order as floats do, and need no conversion.
-    worst_ =
-        fmaxf(worst_, fabsf(std::bit_cast<float>(high_half(fma(value, factor, middle - sum)))));
+    if constexpr (Audited) {
+      stray_bits_ |= high_half(sum) ^ high_half(middle);
+      // The high halves of small doubles order as floats do, and need no conversion.
+      worst_ =
+          fmaxf(worst_, fabsf(std::bit_cast<float>(high_half(fma(value, factor, middle - sum)))));
+    }
     total = static_cast<std::int64_t>(static_cast<std::uint64_t>(total) +
                                       std::bit_cast<std::uint64_t>(sum) -
                                       std::bit_cast<std::uint64_t>(middle));
   }
 
-  // A carry as 32 bits. One that is too large gives an infinite error.
-  LEHMER_HOST_DEVICE std::int32_t narrow(std::int64_t carry) {
-    constexpr std::int32_t limit = max_narrow_carry;
-    const std::int32_t clamped = std::clamp(static_cast<std::int32_t>(carry), -limit, +limit);
-    if (clamped != carry) stray_bits_ = ~0U;
-    return clamped;
-  }
-
   [[nodiscard]] LEHMER_HOST_DEVICE float worst() const {
+    static_assert(Audited);
     if (stray_bits_ >> 20 != 0) return INFINITY;
     return static_cast<float>(
         std::bit_cast<double>(std::uint64_t{std::bit_cast<std::uint32_t>(worst_)} << 32));

@@ -5,9 +5,6 @@
 // running, and waits only for earlier tickets itself, so no order of starting can deadlock. The
 // rows close into a ring, as 2^p = 1: the first ticket only posts the first tile's carries, and one
 // extra ticket does that tile again at the end.
-//
-// A carry is a plain integer, so round-off would not show a flipped bit in it. Instead all that is
-// posted and all that is collected must add up to the same.
 #pragma once
 
 #include "device/iteration_state.cuh"
@@ -32,12 +29,6 @@ class TileRing {
   [[nodiscard]] LEHMER_DEVICE unsigned tile_index() const { return closes_ring() ? 0 : ticket_; }
   [[nodiscard]] LEHMER_DEVICE bool only_posts() const { return ticket_ == 0; }
 
-  // The whole block calls this, once it has collected.
-  LEHMER_DEVICE void record_balance(unsigned block_threads) const {
-    const unsigned warp = ticket_ * (block_threads / warp_threads) + threadIdx.x / warp_threads;
-    record_sum(&audit_.carries[warp % Audit::carry_slots], balance_);
-  }
-
   // The last ticket must not overwrite the first tile before the first ticket has read it.
   LEHMER_DEVICE void pass_on_first_tile() const {
     if (threadIdx.x != 0) return;
@@ -55,9 +46,6 @@ class TileRing {
   // Its carries go to the first tile, one row down.
   [[nodiscard]] LEHMER_DEVICE bool has_last_tile() const { return ticket_ == gridDim.x - 2; }
 
-  LEHMER_DEVICE void count_posted(std::uint32_t sum) { balance_ += sum; }
-  LEHMER_DEVICE void count_collected(std::uint32_t sum) { balance_ -= sum; }
-
   // A flipped bit can empty a slot or skip a ticket, and the wait would never end. So it is given
   // up after some 0.1 s, a hundred tiles' time on a slow card, and later waits of the batch soon
   // after.
@@ -72,7 +60,6 @@ class TileRing {
   const Tickets& tickets_;
   Audit& audit_;
   unsigned ticket_ = 0;
-  std::uint32_t balance_ = 0;
 };
 
 }  // namespace lehmer::kernels

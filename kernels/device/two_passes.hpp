@@ -7,6 +7,9 @@ namespace lehmer::kernels {
 
 enum class RowJob { square, prepare, multiply };
 
+// All but the first audit their iteration: they sum its words, and measure its round-off.
+enum class ColumnJob { iterate, audit, to_words };
+
 template <class Arguments>
 struct RowPass {
   void (*square)(Arguments);
@@ -18,6 +21,7 @@ template <class Arguments>
 struct ColumnPass {
   void (*from_words)(Arguments);
   void (*iterate)(Arguments);
+  void (*audit)(Arguments);
   void (*to_words)(Arguments);
 };
 

@@ -37,11 +37,6 @@ LEHMER_DEVICE unsigned warp_sum(unsigned value) {
 #endif
 }
 
-LEHMER_DEVICE void record_sum(std::uint32_t* total, std::uint32_t value) {
-  const unsigned sum = warp_sum(value);
-  if (threadIdx.x % warp_threads == 0) atomicAdd(total, sum);
-}
-
 // Floats that are not negative order as their bits do. `earlier_max` is any earlier value of the
 // maximum, and saves nearly all of the atomics.
 LEHMER_DEVICE void record_round_off(float* running_max, float round_off, float earlier_max) {

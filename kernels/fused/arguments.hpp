@@ -6,6 +6,7 @@
 #include "device/intrinsics.cuh"
 #include "device/iteration_state.cuh"
 #include "device/two_passes.hpp"
+#include "device/weighted_sum.cuh"
 #include "fused/shape.hpp"
 
 namespace lehmer::kernels::fused {
@@ -41,6 +42,7 @@ struct WordScale {
   double forward;
   double inverse;
   std::uint32_t lag;
+  CheckNumber check;
 };
 
 // In each row, a column tile has a chain of four words.
@@ -54,6 +56,7 @@ struct WeightTables {
   // From there to a thread's other words.
   double forward_steps[max_inner_radix][chain_words];
   double inverse_steps[max_inner_radix][chain_words];
+  StepWeight<std::int32_t> check_steps[max_inner_radix][chain_words];
   std::uint32_t row_lags[max_inner_radix];
   std::uint32_t word_lag;
 };

@@ -18,7 +18,6 @@ class CarryRelay : public TileRing {
 
   LEHMER_DEVICE void post(const Carries& carries, unsigned position) {
     if (closes_ring()) return;
-    count_posted(sum_of(carries));
     if (has_last_tile()) return post_to_next_rows(carries, position);
     LEHMER_UNROLL
     for (unsigned row = 0; row < S.inner; row += 4) {
@@ -46,18 +45,11 @@ class CarryRelay : public TileRing {
     for (unsigned row = 0; row < S.inner; row += 4) {
       store_volatile(slots(ticket() - 1, position, row), {});
     }
-    count_collected(sum_of(carries));
   }
 
  private:
-  static constexpr std::uint32_t bias = 1U << 31;  // Rounder::narrow never gives -2^31
-
-  static LEHMER_DEVICE std::uint32_t sum_of(const Carries& carries) {
-    std::uint32_t sum = 0;
-    LEHMER_UNROLL
-    for (const std::int32_t carry : carries) sum += static_cast<std::uint32_t>(carry);
-    return sum;
-  }
+  // A carry of -2^31 never arrives, and like any that does not fit it costs a rollback.
+  static constexpr std::uint32_t bias = 1U << 31;
 
   [[nodiscard]] LEHMER_DEVICE Quad* slots(unsigned ticket, unsigned position, unsigned row) const {
     return relay_.carries + (ticket * (S.length() / 4) + position) + row / 4 * S.positions();

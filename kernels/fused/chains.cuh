@@ -32,10 +32,13 @@ class Chains {
     base_.lag = row.lag + step.lag;
     base_.forward = weight_after<-1>(row.forward, row.lag, step.forward, base_.lag);
     base_.inverse = weight_after<1>(row.inverse, row.lag, step.inverse, base_.lag);
+    base_.check = row.check.halved_if(base_.lag > row.lag);
+    expose(Site::weight, base_);
   }
 
   // Takes the words from a convolution as if no carries came in, and gives the carries out.
-  LEHMER_DEVICE void normalize(const Points& x, Rounder& rounder, Carries& carries) {
+  template <bool Audited>
+  LEHMER_DEVICE void normalize(const Points& x, Rounder<Audited>& rounder, Carries& carries) {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
       std::uint32_t lag = base_.lag + tables_.row_lags[row];
@@ -43,12 +46,18 @@ class Chains {
       LEHMER_UNROLL
       for (int i = 0; i < chain_words; ++i) {
         const Complex point = x[i / 2][row];
-        const double inverse =
+        double inverse =
             weight_after<1>(base_.inverse, base_.lag, tables_.inverse_steps[row][i], lag);
+        expose(Site::weight, inverse);
+        if (i != 0) add_to(carried_, static_cast<std::int32_t>(sum), row, i, lag);
         rounder.add_rounded(sum, i % 2 == 0 ? point.re : point.im, inverse);
+        expose(Site::coefficient, sum);
         chains_[row].word[i] = split_word(sum, next_width(lag));
+        expose(Site::word, chains_[row].word[i]);
+        expose(Site::carry, sum);
       }
-      carries[row] = rounder.narrow(sum);
+      carried_.fold();
+      carries[row] = static_cast<std::int32_t>(sum);
     }
     base_.lag = opaque(base_.lag);  // the lags are cheaper to work out again than to keep
   }
@@ -58,10 +67,17 @@ class Chains {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
       std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      std::int32_t sum = carries[row] + chains_[row].word[0];
+      std::int32_t sum = carries[row];
+      expose(Site::carry, sum);
+      add_to(carried_, sum, row, 0, lag);
+      expose(Site::carry, sum);
+      sum += chains_[row].word[0];
       chains_[row].word[0] = split_word(sum, next_width(lag));
+      add_to(carried_, sum, row, 1, lag);  // too small to take any room
       chains_[row].word[1] += sum;
+      if (row % Sum::room == Sum::room - 1) carried_.fold();
     }
+    expose(Site::sum, carried_);
   }
 
   // One word in all may end up twice its usual size, which does no harm.
@@ -71,7 +87,7 @@ class Chains {
     for (int row = 0; row < S.inner; ++row) {
       LEHMER_UNROLL
       for (int i = 0; i < chain_words; ++i) {
-        if (first_word_of(row) + i == subtrahend.word) chains_[row].word[i] -= subtrahend.amount;
+        if (first_word_of(row) + i == subtrahend.word) chains_[row].word[i] -= 1 << subtrahend.bit;
       }
     }
   }
@@ -83,19 +99,30 @@ class Chains {
 
   LEHMER_DEVICE void store() const {
     LEHMER_UNROLL
-    for (int row = 0; row < S.inner; ++row) in_memory(row) = chains_[row];
+    for (int row = 0; row < S.inner; ++row) {
+      Chain chain = chains_[row];
+      expose(Site::word, chain);
+      in_memory(row) = chain;
+    }
   }
 
-  [[nodiscard]] LEHMER_DEVICE std::uint32_t checksum() const {
-    std::uint32_t sum = 0;
+  // For the exact check, relative to the tile's first word.
+  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_carries() const {
+    return carried_.total() * base_.check;
+  }
+
+  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words() const {
+    Sum sum;
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
+      std::uint32_t lag = base_.lag + tables_.row_lags[row];
       LEHMER_UNROLL
-      for (int i = 0; i < chain_words; ++i) {
-        sum += checksum_term(first_word_of(row) + i, chains_[row].word[i]);
+      for (int i = 0; i < chain_words; ++i, lag += tables_.word_lag) {
+        add_to(sum, chains_[row].word[i], row, i, lag);
       }
+      sum.fold();  // words are far below 2^31, so there is room for four
     }
-    return sum;
+    return sum.total() * base_.check;
   }
 
   LEHMER_DEVICE void weigh(Points& x) const {
@@ -104,18 +131,28 @@ class Chains {
       std::uint32_t lag = base_.lag + tables_.row_lags[row];
       LEHMER_UNROLL
       for (int i = 0; i < chain_words; ++i, lag += tables_.word_lag) {
-        Complex& point = x[i / 2][row];
-        (i % 2 == 0 ? point.re : point.im) =
-            chains_[row].word[i] *
+        std::int32_t word = chains_[row].word[i];
+        double weight =
             weight_after<-1>(base_.forward, base_.lag, tables_.forward_steps[row][i], lag);
+        expose(Site::word, word);
+        expose(Site::weight, weight);
+        Complex& point = x[i / 2][row];
+        (i % 2 == 0 ? point.re : point.im) = word * weight;
       }
     }
   }
 
  private:
+  using Sum = WeightedSum<std::int32_t>;
+
   struct alignas(16) Chain {
     std::int32_t word[chain_words];
   };
+
+  // `lag` is that of word i in the row.
+  LEHMER_DEVICE void add_to(Sum& sum, std::int32_t value, int row, int i, std::uint32_t lag) const {
+    sum.add(value, tables_.check_steps[row][i], lag > base_.lag);
+  }
 
   // Moves on to the next word, and returns the width of this one: wide if the lag overflows.
   LEHMER_DEVICE std::uint32_t next_width(std::uint32_t& lag) const {
@@ -135,6 +172,7 @@ class Chains {
   std::uint32_t first_word_;
   WordScale base_{};
   Chain chains_[S.inner]{};
+  Sum carried_;
 };
 
 }  // namespace lehmer::kernels::fused

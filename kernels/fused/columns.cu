@@ -1,4 +1,5 @@
 // The column pass: finishes the inverse transform, carries, and starts the next forward one.
+#include "device/exact_check.cuh"
 #include "fused/carry_relay.cuh"
 #include "fused/catalogue.hpp"
 #include "fused/chains.cuh"
@@ -15,16 +16,13 @@ __global__ void __launch_bounds__(Type::threads)
   constexpr Shape shape = Type::shape;
   Tile<shape>& tile = Tile<shape>::of_block();
   wait_for_previous_kernel();
-  std::uint32_t checksum = 0;
   transform_around<shape, false, true>(tile, {tile, arguments.twiddles}, [&](unsigned position) {
     InnerPair<shape> pair(tile, position);
     Chains<shape> chains(arguments, position, blockIdx.x, arguments.weights.tile_steps[blockIdx.x]);
     chains.load();
-    checksum += chains.checksum();
     chains.weigh(pair.x);
     pair.transform_out();
   });
-  record_sum(&arguments.state.audit->words, checksum);
   Transfer<shape>(tile, arguments, blockIdx.x).store();
 }
 
@@ -36,13 +34,16 @@ LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned
           arguments.state.audit->round_off};
 }
 
-// Takes one block more than there are tiles. ToWords ends a batch, with integer words.
-template <class Type, bool ToWords>
+// Takes one block more than there are tiles.
+template <class Type, ColumnJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
     columns(const __grid_constant__ ColumnArguments arguments) {
   constexpr Shape shape = Type::shape;
+  constexpr bool is_audited = Job != ColumnJob::iterate;
+  constexpr bool goes_on = Job != ColumnJob::to_words;
+  Audit& audit = *arguments.state.audit;
   Tile<shape>& tile = Tile<shape>::of_block();
-  CarryRelay<shape> relay(arguments.relay, *arguments.state.audit, tile.ticket);
+  CarryRelay<shape> relay(arguments.relay, audit, tile.ticket);
   const unsigned index = relay.tile_index();
   const Twiddles<shape> twiddles(tile, arguments.twiddles);
   const Transfer<shape> transfer(tile, arguments, index);
@@ -52,8 +53,8 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     twiddles.fetch(index);
   });
 
-  Rounder rounder;
-  std::uint32_t checksum = 0;
+  Rounder<is_audited> rounder;
+  Tally tally;
   const auto carry_step = [&](unsigned position) {
     InnerPair<shape> pair(tile, position);
     Chains<shape> chains(arguments, position, index, tile.notes.step);
@@ -67,22 +68,24 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     relay.collect(carries, position);
     chains.absorb(carries);
     chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
+    tally.carries = tally.carries + chains.sum_of_carries();
+    if constexpr (is_audited) tally.words = tally.words + chains.sum_of_words();
 
-    if constexpr (ToWords) {
-      chains.store();
-      checksum += chains.checksum();
-    } else {
+    if constexpr (goes_on) {
       chains.weigh(pair.x);
       pair.transform_out();
+    } else {
+      chains.store();
     }
   };
-  transform_around<shape, true, !ToWords>(tile, twiddles, carry_step,
-                                          [&] { relay.record_balance(shape.threads); });
+  transform_around<shape, true, goes_on>(tile, twiddles, carry_step, [&] {
+    ExactCheck(arguments.state).record<is_audited>(tally, tile.notes.step.check);
+  });
   let_next_kernel_start();
-  record_round_off(&arguments.state.audit->round_off, rounder.worst(), tile.notes.round_off);
-  if constexpr (ToWords) {
-    record_sum(arguments.state.checksum_of(arguments.words), checksum);
-  } else {
+  if constexpr (is_audited) {
+    record_round_off(&audit.round_off, rounder.worst(), tile.notes.round_off);
+  }
+  if constexpr (goes_on) {
     relay.pass_on_first_tile();
     if (!relay.only_posts()) transfer.store();
   }
@@ -94,7 +97,8 @@ ColumnPass<ColumnArguments> find_pass(const Shape& shape) {
   if constexpr (Index + 1 < column_shapes.size()) {
     if (shape != Type::shape) return find_pass<Index + 1>(shape);
   }
-  return {columns_from_words<Type>, columns<Type, false>, columns<Type, true>};
+  return {columns_from_words<Type>, columns<Type, ColumnJob::iterate>,
+          columns<Type, ColumnJob::audit>, columns<Type, ColumnJob::to_words>};
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include <type_traits>
 
 #include "fused/jobs.cuh"
-#include "fused/marks.hpp"
 #include "fused/twiddles.cuh"
 
 namespace lehmer::kernels::fused {
@@ -67,10 +66,6 @@ class ColumnButterfly {
     if (i == half && point_ == 0) at<Order::stored>(tile, 0, half, 0) = value;
   }
 
-  LEHMER_DEVICE void add_to_row_0(Complex (&x)[S.outer], double mark) const {
-    if (point_ == 0) x[0].re += mark;
-  }
-
  private:
   static constexpr unsigned half = S.outer / 2;
   static_assert(S.outer % 2 == 0);
@@ -101,13 +96,11 @@ LEHMER_DEVICE void outer_stage(Tile<S>& tile, const Twiddles<S>& twiddles) {
     }
     __syncwarp();  // the lanes are about to overwrite each other's points
     if constexpr (W == Way::inward) {
-      if constexpr (S.is_column) butterfly.add_to_row_0(x, -row_pass_mark);
       dft<S.first_radix(), direction_of<S, W>>(x, twiddles.inward_outer(butterfly.line()));
       LEHMER_UNROLL
       for (unsigned i = 0; i < S.outer; ++i) working(i) = x[i];
     } else {
       dft<Radix{S.outer}, direction_of<S, W>>(x, twiddles.outward_outer(butterfly.point()));
-      if constexpr (S.is_column) butterfly.add_to_row_0(x, column_pass_mark);
       LEHMER_UNROLL
       for (unsigned i = 0; i < S.outer; ++i) butterfly.write(tile, i, x[i]);
     }

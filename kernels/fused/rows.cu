@@ -2,22 +2,14 @@
 //
 // A tile is row k and the conjugate of row -k. The same transform takes them to Z[f] and
 // conj Z[-f] at the same index, which is what real_product.cuh needs.
+#include "device/exact_check.cuh"
 #include "device/real_product.cuh"
 #include "fused/catalogue.hpp"
-#include "fused/marks.hpp"
 #include "fused/stages.cuh"
 #include "fused/transfer.cuh"
 
 namespace lehmer::kernels::fused {
 namespace {
-
-// What all points of a row have in common lies in its frequency 0, so one thread marks the row.
-template <Shape S>
-LEHMER_DEVICE void add_to_frequency_0_of_row_0(InnerPair<S>& pair, unsigned position, double term) {
-  if (blockIdx.x != 0 || position != 0) return;
-  pair.x[0][0].re += term;
-  pair.x[1][0].re += term;
-}
 
 template <Shape S, RowJob Job>
 LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Complex* factor,
@@ -26,7 +18,6 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
   const auto twist = twiddles.inward_inner(0, position);
   pair.transform_in(0, twist);
   pair.transform_in(1, twist);
-  add_to_frequency_0_of_row_0(pair, position, -column_pass_mark * S.length());
   repeat<S.inner>([&](auto i) {
     Complex& a = pair.x[0][i];
     Complex& b = pair.x[1][i];
@@ -47,12 +38,10 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
       b = conj(product.mirror);
     }
   });
-  if constexpr (Job != RowJob::prepare) {
-    add_to_frequency_0_of_row_0(pair, position, row_pass_mark);
-    pair.transform_out();
-  }
+  if constexpr (Job != RowJob::prepare) pair.transform_out();
 }
 
+// A product takes one block more than there are tiles.
 template <class Type, RowJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
     rows(const __grid_constant__ RowArguments arguments) {
@@ -62,12 +51,8 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   const Twiddles<shape> twiddles(tile, arguments.twiddles);
   const Transfer<shape> transfer(tile, arguments, blockIdx.x);
   wait_for_previous_kernel();
-  transfer.load([&] {
-    twiddles.fetch(blockIdx.x);
-    if (is_product && blockIdx.x == 0 && threadIdx.x == shape.threads - 1) {
-      arguments.state.audit->two.advance(arguments.state.grid);
-    }
-  });
+  if (is_product && blockIdx.x == gridDim.x - 1) return ExactCheck(arguments.state).start_product();
+  transfer.load([&] { twiddles.fetch(blockIdx.x); });
   transform_around<shape, true, is_product>(tile, twiddles, [&](unsigned position) {
     pointwise_step<shape, Job>(tile, twiddles, arguments.factor, position);
   });

@@ -79,6 +79,7 @@ LEHMER_DEVICE void transform_around(Tile<S>& tile, const Twiddles<S>& twiddles, 
   if constexpr (Inward) {
     outer_stage<S, Way::inward>(tile, twiddles);
     __syncthreads();
+    expose_shared_memory(&tile, sizeof tile);
   }
   constexpr unsigned jobs = S.points() / S.middle;
   if constexpr (jobs == S.positions() && warp_threads % Tile<S>::group_cells == 0) {
@@ -102,6 +103,7 @@ LEHMER_DEVICE void transform_around(Tile<S>& tile, const Twiddles<S>& twiddles, 
   after_steps();
   if constexpr (Outward) {
     __syncthreads();
+    expose_shared_memory(&tile, sizeof tile);
     outer_stage<S, Way::outward>(tile, twiddles);
   }
 }

@@ -6,6 +6,7 @@
 #include "device/iteration_state.cuh"
 #include "device/root_of_two.cuh"
 #include "device/two_passes.hpp"
+#include "device/weighted_sum.cuh"
 #include "ntt/gaussian.cuh"
 #include "ntt/shape.hpp"
 
@@ -23,6 +24,9 @@ constexpr std::uint32_t twiddle_index(std::uint32_t node, std::uint32_t power) {
 // row's side and then the mirror's. A row that is its own mirror is on both sides.
 inline constexpr std::uint32_t run_cells = 4;
 inline constexpr std::uint32_t repeated_cell = 1U << 31;
+
+// In each row, a column tile has a chain of four words.
+inline constexpr unsigned chain_words = 4;
 
 // What each of the two fields has.
 template <class F>
@@ -42,14 +46,16 @@ struct Arguments {
   FieldArguments<M61> m61;
   FieldArguments<M31> m31;
 
-  // A word is wider than a register's words, so there it is split: `state` has twice the length.
-  WordGrid grid;
   IterationState state;
+
+  // A word is wider than a register's words, so there it is split, in a grid of twice the length.
+  WordGrid half_grid;
   std::int32_t* halves;
 
-  // Of the first word in a row, and the step from there to a column tile.
-  const std::uint32_t* row_phases;
-  const std::uint32_t* tile_phases;
+  // Of the first word in a row, the step from there to a column tile, and the steps within that.
+  const PhaseAndWeight* row_starts;
+  const PhaseAndWeight* tile_steps;
+  StepWeight<std::int64_t> check_steps[chain_words];
 
   // The point of a column tile that each cell holds, plus `repeated_cell` for a second copy.
   const std::uint32_t* cell_places;

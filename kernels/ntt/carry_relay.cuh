@@ -17,9 +17,7 @@ class CarryRelay : public TileRing {
   LEHMER_DEVICE void post(unsigned row, std::int64_t carry) {
     if (closes_ring()) return;
     if (has_last_tile()) row = row + 1 == rows_ ? 0 : row + 1;
-    const std::uint64_t posted = static_cast<std::uint64_t>(carry) ^ bias;
-    slots_[ticket() * rows_ + row] = posted;
-    count_posted(sum_of_halves(posted));
+    slots_[ticket() * rows_ + row] = static_cast<std::uint64_t>(carry) ^ bias;
   }
 
   LEHMER_DEVICE std::int64_t collect(unsigned row) {
@@ -27,17 +25,12 @@ class CarryRelay : public TileRing {
     std::uint64_t posted = 0;
     for (std::uint32_t polls = 1; posted == 0 && is_patient(polls); ++polls) posted = slot;
     slot = 0;
-    count_collected(sum_of_halves(posted));
     return static_cast<std::int64_t>(posted ^ bias);
   }
 
  private:
   // A carry is below N 2^width and below 2^(91 - width), so below 2^59.
   static constexpr std::uint64_t bias = 1ULL << 63;
-
-  static LEHMER_DEVICE std::uint32_t sum_of_halves(std::uint64_t x) {
-    return static_cast<std::uint32_t>(x) + static_cast<std::uint32_t>(x >> 32);
-  }
 
   volatile std::uint64_t* slots_;
   unsigned rows_;

@@ -19,7 +19,7 @@ class ColumnTile {
     return *reinterpret_cast<std::uint32_t*>(after(shape_.column_bytes() - sizeof(std::uint32_t)));
   }
 
-  // Several loads are in flight at once. Only the first of them can be of row 0.
+  // Several loads are in flight at once.
   LEHMER_DEVICE void load(unsigned index) const {
     constexpr unsigned batch = 5;
     LEHMER_NO_UNROLL
@@ -37,9 +37,8 @@ class ColumnTile {
       }
       LEHMER_UNROLL
       for (unsigned i = 0; i < batch; ++i) {
-        const bool is_marked = i == 0 && first < run_cells;
-        const Gaussian<M61> in_m61 = from_matrix(of_m61[i], is_marked);
-        const Gaussian<M31> in_m31 = from_matrix(of_m31[i], is_marked);
+        const Gaussian<M61> in_m61 = from_matrix(of_m61[i]);
+        const Gaussian<M31> in_m31 = from_matrix(of_m31[i]);
         if (!is_left(i) || places[i] >= shape_.column_points()) continue;
         m61.at(places[i]) = in_m61;
         m31.at(places[i]) = in_m31;
@@ -49,17 +48,13 @@ class ColumnTile {
 
   // After a barrier. A damaged table must not lead outside the tile.
   LEHMER_DEVICE void store(unsigned index) const {
-    const auto store_cell = [&](unsigned cell, bool is_marked) {
+    LEHMER_NO_UNROLL
+    for (unsigned cell = threadIdx.x; cell < cells(); cell += blockDim.x) {
       const unsigned place =
           min(arguments_.cell_places[cell] % repeated_cell, shape_.column_points() - 1);
       const unsigned at = in_matrix(index, cell);
-      arguments_.m61.points[at] = for_matrix(m61.at(place), is_marked);
-      arguments_.m31.points[at] = for_matrix(m31.at(place), is_marked);
-    };
-    if (threadIdx.x < run_cells) store_cell(threadIdx.x, true);
-    LEHMER_NO_UNROLL
-    for (unsigned cell = threadIdx.x + run_cells; cell < cells(); cell += blockDim.x) {
-      store_cell(cell, false);
+      arguments_.m61.points[at] = for_matrix(m61.at(place));
+      arguments_.m31.points[at] = for_matrix(m31.at(place));
     }
   }
 
@@ -74,6 +69,7 @@ class ColumnTile {
       outer_stage<D>(m31, m31, bands, log_outer, NoTwist{});
     };
     __syncthreads();
+    expose_shared_memory(after(0), shape_.column_bytes());
     if constexpr (D == Direction::forward) {
       transform_across_bands<D>();
       outer();
@@ -85,6 +81,7 @@ class ColumnTile {
     if constexpr (D == Direction::inverse) outer();
     __syncthreads();
     if constexpr (D == Direction::inverse) transform_across_bands<D>();
+    expose_shared_memory(after(0), shape_.column_bytes());
   }
 
   SharedPoints<M61> m61;
@@ -106,12 +103,12 @@ class ColumnTile {
 
   // The matrix holds a mirror's conjugate. The inverse transform needs reduced values.
   template <class F>
-  static LEHMER_DEVICE Gaussian<F> from_matrix(Gaussian<F> z, bool is_marked) {
-    return toggle_mark(Gaussian<F>{z.re, is_mirror() ? z.im.complement() : z.im}, is_marked);
+  static LEHMER_DEVICE Gaussian<F> from_matrix(Gaussian<F> z) {
+    return {z.re, is_mirror() ? z.im.complement() : z.im};
   }
   template <class F>
-  static LEHMER_DEVICE Gaussian<F> for_matrix(Gaussian<F> z, bool is_marked) {
-    return toggle_mark(Gaussian<F>{z.re, is_mirror() ? -z.im : z.im}, is_marked);
+  static LEHMER_DEVICE Gaussian<F> for_matrix(Gaussian<F> z) {
+    return {z.re, is_mirror() ? -z.im : z.im};
   }
 
   template <Direction D>

@@ -41,8 +41,6 @@ struct M31 {
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 complement() const { return -*this; }
 
-  constexpr LEHMER_HOST_DEVICE void toggle(std::uint32_t mask) { twice ^= 2 * mask; }
-
   friend constexpr LEHMER_HOST_DEVICE M31 operator-(M31 a) { return {2 * modulus - a.twice}; }
   friend constexpr LEHMER_HOST_DEVICE M31 operator+(M31 a, M31 b) {
     return {add_carrying_two(a.twice, b.twice)};

@@ -87,8 +87,6 @@ struct M61 {
   // The negative of a reduced value, reduced.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 complement() const { return {modulus - value}; }
 
-  constexpr LEHMER_HOST_DEVICE void toggle(std::uint32_t mask) { value ^= mask; }
-
   friend constexpr LEHMER_HOST_DEVICE M61 operator-(M61 a) { return {0 - a.value}; }
   friend constexpr LEHMER_HOST_DEVICE M61 operator+(M61 a, M61 b) { return {a.value + b.value}; }
   friend constexpr LEHMER_HOST_DEVICE M61 operator-(M61 a, M61 b) { return {a.value - b.value}; }

@@ -53,14 +53,6 @@ class SharedPoints {
   char* bytes_;
 };
 
-// Zeros are the transform of zeros, so wiped memory would pass the range check. Row 0 is therefore
-// stored with a mark, and taking that from a wiped field spoils every word.
-template <class F>
-LEHMER_DEVICE Gaussian<F> toggle_mark(Gaussian<F> point, bool is_row_0) {
-  point.re.toggle(is_row_0 ? 0x5A3C'96E1 : 0);
-  return point;
-}
-
 // A row tile, or a part of it.
 template <class F>
 class StoredPoints {
@@ -68,19 +60,17 @@ class StoredPoints {
   using Field = F;
   using Point = Gaussian<F>;
 
-  LEHMER_DEVICE StoredPoints(Point* first, unsigned row_tile)
-      : first_(first), row_tile_(row_tile) {}
+  LEHMER_DEVICE explicit StoredPoints(Point* first) : first_(first) {}
 
   [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned i, unsigned log_stride) const {
-    return toggle_mark((first_ + base)[i << log_stride], row_tile_ == 0);
+    return (first_ + base)[i << log_stride];
   }
   LEHMER_DEVICE void store(unsigned base, unsigned i, unsigned log_stride, Point point) const {
-    (first_ + base)[i << log_stride] = toggle_mark(point, row_tile_ == 0);
+    (first_ + base)[i << log_stride] = point;
   }
 
  private:
   Point* first_;
-  unsigned row_tile_;
 };
 
 }  // namespace lehmer::kernels::ntt

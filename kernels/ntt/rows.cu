@@ -2,6 +2,7 @@
 //
 // A tile is a row and the conjugate of its mirror. They belong to the same node of the tree, so the
 // same twists take them to the two lines that pointwise.cuh needs.
+#include "device/exact_check.cuh"
 #include "device/intrinsics.cuh"
 #include "ntt/pointwise.cuh"
 #include "ntt/stages.cuh"
@@ -56,8 +57,7 @@ template <RowJob Job, class F>
 LEHMER_DEVICE void transform_part(const FieldArguments<F>& field, const Shape& shape,
                                   unsigned row_tile, unsigned part) {
   const unsigned log_points = shape.log_part_points();
-  const StoredPoints<F> stored(field.points + row_tile * shape.pitch() + (part << log_points),
-                               row_tile);
+  const StoredPoints<F> stored(field.points + row_tile * shape.pitch() + (part << log_points));
   const SharedPoints<F> tile(dynamic_shared_memory());
   const Subtrees tree{1U << log_points, log_points,
                       (shape.band_row(row_tile) << shape.log_parts) + part};
@@ -67,6 +67,7 @@ LEHMER_DEVICE void transform_part(const FieldArguments<F>& field, const Shape& s
   inner_stages<Direction::forward>(log_outer, log_leaf_points, [&](unsigned log_stride) {
     stage<Direction::forward, 3>(tile, tile, tree, log_stride, field.twiddles);
   });
+  expose_shared_memory(dynamic_shared_memory(), sizeof(Gaussian<F>) << log_points);
   pointwise_step<Job>(tile, field, shape, row_tile, part << (log_points - log_leaf_points));
   if constexpr (Job != RowJob::prepare) {
     inner_stages<Direction::inverse>(log_outer, log_leaf_points, [&](unsigned log_stride) {
@@ -81,7 +82,7 @@ LEHMER_DEVICE void transform_part(const FieldArguments<F>& field, const Shape& s
 template <RowJob Job, class F>
 LEHMER_DEVICE void transform_row(const FieldArguments<F>& field, const Shape& shape,
                                  unsigned row_tile) {
-  const StoredPoints<F> stored(field.points + row_tile * shape.pitch(), row_tile);
+  const StoredPoints<F> stored(field.points + row_tile * shape.pitch());
   const Subtrees tree{2 * shape.columns(), shape.log_columns + 1, shape.band_row(row_tile)};
   if (shape.log_parts != 0) {
     outer_stage<Direction::forward>(stored, stored, tree, shape.log_part_points(), field.twiddles);
@@ -97,15 +98,15 @@ LEHMER_DEVICE void transform_row(const FieldArguments<F>& field, const Shape& sh
 }
 
 // A block takes one tile in one field. A quarter of the short jobs of M31 come first, which puts a
-// multiprocessor's blocks out of step. The rest come last, and fill the gaps.
+// multiprocessor's blocks out of step. The rest come last, and fill the gaps. A product takes one
+// block more.
 template <RowJob Job>
 __global__ void __launch_bounds__(resident_threads, 1)
     rows(const __grid_constant__ Arguments arguments) {
-  if (Job != RowJob::prepare && blockIdx.x == 0 && threadIdx.x == 0) {
-    arguments.state.audit->two.advance(arguments.state.grid);
-  }
   const Shape& shape = arguments.shape;
   const unsigned tiles = shape.row_tiles();
+  if (Job != RowJob::prepare && blockIdx.x == 2 * tiles)
+    return ExactCheck(arguments.state).start_product();
   const unsigned job = wrapped(blockIdx.x + 2 * tiles - tiles / 4, 2 * tiles);
   if (job < tiles) {
     transform_row<Job>(arguments.m61, shape, job);

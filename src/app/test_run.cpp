@@ -198,6 +198,11 @@ void TestRun::save_verified(std::shared_ptr<const TestState> state, double check
   if (!state->finished()) verified_writer_.submit(std::move(state));
 }
 
+bool TestRun::last_save_was_damaged() {
+  static_cast<void>(writer_.flush());
+  return save_was_damaged_.exchange(false);
+}
+
 void TestRun::save_evidence(const TestState& decisive, const TestState& earlier) {
   unwritten_evidence_ = {decisive, earlier};
   try {
@@ -241,7 +246,12 @@ void TestRun::on_wait_for_verdict() {
 // On the writer's thread. Copies are made only once our own checkpoint is on the disk.
 void TestRun::write_files(const TestState& state) {
   task_->before_checkpoint();
-  checkpoints_.save(state);
+  try {
+    checkpoints_.save(state);
+  } catch (const DamagedMemory&) {
+    save_was_damaged_ = true;
+    throw;
+  }
   const auto attempt = [&](auto write) {
     try {
       write();

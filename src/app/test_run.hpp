@@ -65,6 +65,7 @@ class TestRun final : TestHost {
   bool stop_requested() override;
   void save(std::shared_ptr<const TestState> state) override;
   void save_verified(std::shared_ptr<const TestState> state, double check_seconds) override;
+  bool last_save_was_damaged() override;
   void save_evidence(const TestState& decisive, const TestState& earlier) override;
   std::vector<TestState> stored_states(const TestState& found) override;
   void on_disproved(std::uint32_t iteration) override;
@@ -107,6 +108,7 @@ class TestRun final : TestHost {
   std::atomic<std::uint32_t> fft_length_ = 0;
   std::string device_;
   bool new_length_wanted_ = false;
+  std::atomic<bool> save_was_damaged_ = false;
 
   std::optional<LiveProgressWriter> progress_;
   CheckpointStore checkpoints_;

@@ -70,4 +70,12 @@ struct ArithmeticError : Error {
   using Error::Error;
 };
 
+// A residue, or its place in a test, has changed in the host's memory. The files are not at fault.
+struct DamagedMemory : ArithmeticError {
+  DamagedMemory()
+      : ArithmeticError(
+            "a residue has changed in the computer's memory; test that memory, and start lehmer "
+            "again") {}
+};
+
 }  // namespace lehmer

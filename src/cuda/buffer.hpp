@@ -44,8 +44,9 @@ class Buffer {
     wait_for(stream_);
   }
 
-  void copy_from(const Buffer& other) {
-    if (&other != this) transfer(data(), other.data(), bytes(), cudaMemcpyDeviceToDevice);
+  // Fills this buffer.
+  void copy_from(const Buffer& other, std::size_t first = 0) {
+    if (&other != this) transfer(data(), other.data() + first, bytes(), cudaMemcpyDeviceToDevice);
   }
 
  private:

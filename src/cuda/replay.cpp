@@ -5,7 +5,7 @@
 
 namespace lehmer::cuda {
 
-Replay::Replay(cudaStream_t stream, std::function<void()> enqueue)
+Replay::Replay(cudaStream_t stream, Round enqueue)
     : stream_(stream), enqueue_(std::move(enqueue)) {}
 
 void Replay::run(std::uint32_t times) {
@@ -13,7 +13,7 @@ void Replay::run(std::uint32_t times) {
     for (; times >= block.times; times -= block.times) {
       if (!block.graph) block.graph = capture(block.times);
       check(cudaGraphLaunch(block.graph.get(), stream_), "launching a graph");
-      if (block.times >= 64) keep_queue_short();
+      if (block.times >= period) keep_queue_short();
     }
   }
 }
@@ -22,7 +22,7 @@ GraphExec Replay::capture(std::uint32_t times) const {
   check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal), "capturing a graph");
   cudaGraph_t captured = nullptr;
   try {
-    for (std::uint32_t i = 0; i < times; ++i) enqueue_();
+    for (std::uint32_t i = 0; i < times; ++i) enqueue_(i);
   } catch (...) {
     static_cast<void>(cudaStreamEndCapture(stream_, &captured));
     const Graph discarded(captured);

@@ -14,8 +14,14 @@ namespace lehmer::cuda {
 
 class Replay {
  public:
-  // `enqueue` must make the same launches on `stream`, with the same arguments, at every call.
-  Replay(cudaStream_t stream, std::function<void()> enqueue);
+  // Enqueues one round, given its number in its graph. For one number it must always make the same
+  // launches on the stream, with the same arguments.
+  using Round = std::function<void(std::uint32_t)>;
+
+  // `run` takes whole multiples of this many rounds, and the rest in shorter graphs.
+  static constexpr std::uint32_t period = 64;
+
+  Replay(cudaStream_t stream, Round enqueue);
 
   void run(std::uint32_t times);
 
@@ -29,9 +35,9 @@ class Replay {
   void keep_queue_short();
 
   cudaStream_t stream_;
-  std::function<void()> enqueue_;
+  Round enqueue_;
   // The host pays for each launch and wake-up, however long the graph is.
-  std::array<Block, 5> blocks_{{{2048, {}}, {256, {}}, {64, {}}, {8, {}}, {1, {}}}};
+  std::array<Block, 5> blocks_{{{2048, {}}, {256, {}}, {period, {}}, {8, {}}, {1, {}}}};
   std::array<Event, 3> in_flight_{make_event(), make_event(), make_event()};
 };
 

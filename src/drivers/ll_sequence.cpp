@@ -16,7 +16,10 @@ void require_agreement(bool agree) {
 
 LlSequence::LlSequence(std::unique_ptr<Engine> engine, const TestState& start,
                        const TestSettings& settings)
-    : engine_(std::move(engine)), exponent_(start.exponent()), iteration_(start.iteration) {
+    : engine_(std::move(engine)),
+      exponent_(start.exponent()),
+      iteration_(start.iteration),
+      seal_(start.seal) {
   copies_.push_back({engine_->new_reg(), start.shift});
   engine_->load(copies_.back().x, start.residue);
   if (!settings.paranoid) return;
@@ -27,11 +30,13 @@ LlSequence::LlSequence(std::unique_ptr<Engine> engine, const TestState& start,
 }
 
 float LlSequence::advance(std::uint32_t count, float round_off_limit) {
+  require_sealed_place();
+  const Seal next(exponent_, iteration_ + count, shift_after(exponent_, shift(), count));
+  for (const Copy& copy : copies_) engine_->square(copy.x, count, Step::lucas_lehmer(copy.shift));
+  require_sealed_place();
+  seal_ = next;
   iteration_ += count;
-  for (Copy& copy : copies_) {
-    engine_->square(copy.x, count, Step::lucas_lehmer(copy.shift));
-    copy.shift = shift_after(exponent_, copy.shift, count);
-  }
+  for (Copy& copy : copies_) copy.shift = shift_after(exponent_, copy.shift, count);
   const Health health = engine_->finish();
   require_sound(health, round_off_limit);
   return health.round_off;
@@ -47,17 +52,24 @@ std::uint64_t LlSequence::res64() {
 }
 
 TestState LlSequence::state() {
-  TestState state{
-      .residue = engine_->store(copies_.front().x), .shift = shift(), .iteration = iteration_};
+  TestState state{.residue = engine_->store(copies_.front().x),
+                  .shift = shift(),
+                  .iteration = iteration_,
+                  .seal = seal_};
   bool agree = true;
   if (copies_.size() > 1) {
     const auto [twin, twin_shift] = copies_.back();
     agree = engine_->store(twin) == state.residue.shifted(twin_shift + exponent_ - shift());
   }
   require_sound(engine_->finish(), Health::round_off_limit);  // for the copies to the host
+  if (!state.is_intact()) throw DamagedMemory();
   if (is_degenerate(state)) throw Fault(&ErrorCounts::zeroed, "a residue of 0, 2, -2 or -1");
   require_agreement(agree);
   return state;
+}
+
+void LlSequence::require_sealed_place() const {
+  if (seal_.contradicts({exponent_, iteration_, shift()})) throw DamagedMemory();
 }
 
 }  // namespace lehmer

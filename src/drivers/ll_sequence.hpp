@@ -1,5 +1,6 @@
 // The Lucas-Lehmer sequence on one engine, from a given state on, with every check that needs no
-// waiting. A check that fails throws a Fault, after which the object is of no further use.
+// waiting. A check that fails throws a Fault or DamagedMemory, after which the object is of no
+// further use.
 #pragma once
 
 #include <cstdint>
@@ -33,9 +34,12 @@ class LlSequence {
     std::uint32_t shift;
   };
 
+  void require_sealed_place() const;
+
   std::unique_ptr<Engine> engine_;
   Exponent exponent_;
   std::uint32_t iteration_;
+  Seal seal_;
   std::vector<Copy> copies_;
 };
 

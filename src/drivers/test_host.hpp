@@ -53,6 +53,9 @@ class TestHost {
   virtual void save(std::shared_ptr<const TestState> state) = 0;
   virtual void save_verified(std::shared_ptr<const TestState> state, double check_seconds) = 0;
 
+  // Waits for the last `save`. True, once, if that refused its state for DamagedMemory.
+  virtual bool last_save_was_damaged() = 0;
+
   // For a prime, before its last state is saved: s_(p-3) or x_p, and a checkpoint before that.
   virtual void save_evidence(const TestState& decisive, const TestState& earlier) = 0;
 

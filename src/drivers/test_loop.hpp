@@ -23,7 +23,7 @@ class TestLoop {
       : settings_(settings),
         host_(host),
         last_(std::min(state.last_iteration(), settings.stop_iteration)),
-        saved_(std::make_shared<const TestState>(std::move(state))) {}
+        saved_(std::make_shared<const TestState>(std::move(state).sealed())) {}
   TestLoop(const TestLoop&) = delete;
   TestLoop& operator=(const TestLoop&) = delete;
   virtual ~TestLoop() = default;
@@ -42,10 +42,14 @@ class TestLoop {
     while (true) {
       try {
         if (!sequence_) start_sequence();
-        if (const auto outcome = attempt()) return *outcome;
+        const auto outcome = attempt();
+        if (!outcome) continue;
+        if (host_.last_save_was_damaged() || !saved_->is_intact()) throw DamagedMemory();
+        return *outcome;
       } catch (const Fault& fault) {
-        const std::uint32_t iteration = sequence_->iteration();
-        go_back(fault, iteration, *saved_, retries_.after_fault_at(iteration));
+        recover_from(fault);
+      } catch (const DamagedMemory&) {
+        recover_from({&ErrorCounts::checksum, "damage to a state in the computer's memory"});
       } catch (const DeviceLost&) {
         save_again(*saved_, &ErrorCounts::device);
         throw;
@@ -67,6 +71,7 @@ class TestLoop {
         {most, batches_.next(), settings_.max_batch, last_ - from,
          to_next(settings_.report_interval), to_next(settings_.checkpoint_interval)}));
     const Stopwatch stopwatch;
+    reached_ = from + count;
     round_off_ = std::max(round_off_, sequence_->advance(count, settings_.round_off_limit));
     const double seconds = stopwatch.seconds();
     batches_.record(count, seconds);
@@ -87,19 +92,19 @@ class TestLoop {
   }
 
   void keep(TestState state) {
-    saved_ = std::make_shared<const TestState>(std::move(state));
-    since_saved_ = {};
-    host_.save(saved_);
+    if (host_.last_save_was_damaged()) throw DamagedMemory();
+    replace_saved(std::move(state));
   }
 
   // With one more error, so that a restart remembers it, and its remedy.
   void save_again(TestState state, ErrorCounts::Count count, Remedy remedy = Remedy::try_again) {
-    state = with_history(std::move(state));
+    static_cast<void>(host_.last_save_was_damaged());  // this save makes up for it
+    state = with_history(intact_or_earlier(std::move(state)));
     ++(state.errors.*count);
     if (remedy != Remedy::try_again) ++state.errors.repeatable;
     if (lengthens(remedy)) state.min_fft_length = longer_length_;
     after_error(state);
-    keep(std::move(state));
+    replace_saved(std::move(state));
   }
 
   void go_back(const Fault& fault, std::uint32_t failed_by, TestState to, Remedy remedy) {
@@ -120,6 +125,29 @@ class TestLoop {
   Retries retries_;
 
  private:
+  void replace_saved(TestState state) {
+    saved_ = std::make_shared<const TestState>(std::move(state).sealed());
+    since_saved_ = {};
+    host_.save(saved_);
+  }
+
+  // A state that has changed in the host's memory gives way to one from the disk.
+  [[nodiscard]] TestState intact_or_earlier(TestState state) const {
+    if (state.is_intact()) return state;
+    TestState newest = state.restarted();
+    for (TestState& stored : host_.stored_states(state)) {
+      if (stored.spec() == state.spec() && !stored.finished() &&
+          stored.iteration >= newest.iteration && stored.iteration <= state.iteration) {
+        newest = std::move(stored);
+      }
+    }
+    return newest;
+  }
+
+  void recover_from(const Fault& fault) {
+    go_back(fault, reached_, *saved_, retries_.after_fault_at(reached_));
+  }
+
   [[nodiscard]] bool lengthens(Remedy remedy) const {
     return remedy == Remedy::longer_fft && longer_length_ != 0;
   }
@@ -128,7 +156,7 @@ class TestLoop {
   void start_sequence() {
     sequence_.emplace(host_.make_engine(saved_->min_fft_length), *saved_, settings_);
     longer_length_ = longer_than(sequence_->engine());
-    reported_iteration_ = saved_->iteration;
+    reached_ = reported_iteration_ = saved_->iteration;
     round_off_ = 0;
     host_.on_start(*saved_, sequence_->engine());
     since_saved_ = since_report_ = {};
@@ -148,17 +176,17 @@ class TestLoop {
   // Most failures leave CUDA unusable in this process, and then no new engine can be made.
   void recover_from(const DeviceError& cause) {
     if (!sequence_) throw gpu_lost(cause);
-    const std::uint32_t iteration = sequence_->iteration();
-    if (retries_.after_fault_at(iteration) == Remedy::give_up) {
+    if (retries_.after_fault_at(reached_) == Remedy::give_up) {
       save_again(*saved_, &ErrorCounts::device);
       throw gpu_lost(cause);
     }
-    go_back(gpu_fault(cause), iteration, *saved_, Remedy::try_again);
+    go_back(gpu_fault(cause), reached_, *saved_, Remedy::try_again);
   }
 
   Stopwatch since_saved_;
   std::uint32_t longer_length_ = 0;
   BatchSizer batches_;
+  std::uint32_t reached_ = 0;  // the end of the last batch that was begun
   std::uint32_t reported_iteration_ = 0;
   float round_off_ = 0;
   Stopwatch since_report_;

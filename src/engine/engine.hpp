@@ -1,7 +1,9 @@
 // A register machine modulo 2^p - 1. The tests are written against this alone.
 //
 // Operations take effect in order, but may still be running when they return. What `store` and
-// `equal` return can be trusted once a later `finish` is sound; `res64`'s copy has no checksum.
+// `equal` return can be trusted once a later `finish` is sound; `res64`'s copy is not checked.
+//
+// Every engine checks every product exactly, and follows each value from `load` to `store`.
 #pragma once
 
 #include <cstdint>
@@ -29,18 +31,19 @@ struct Step {
 
 // What an engine's own checks have seen.
 struct Health {
-  // A word is rounded wrongly from 0.5 on, and would have to reach 0.6 to pass for this.
+  // A word is rounded wrongly from 0.5 on, so beyond this a length is too short to go on with.
   static constexpr float round_off_limit = 0.4F;
 
   [[nodiscard]] bool is_sound(float limit = round_off_limit) const {
     return round_off <= limit && damage.empty();
   }
 
-  // The furthest that any product's word lay from an integer. A value that was too large to round,
-  // or not a number, counts as infinitely far.
+  // The furthest that a word lay from an integer, in the last product of each operation and at
+  // least 1 in 64 of the others. A value that was too large to round, or not a number, counts as
+  // infinitely far.
   float round_off = 0;
 
-  // What no longer matches its checksum, if anything: a literal such as "a constant table".
+  // What has failed the exact check, if anything: a literal such as "a product".
   std::string_view damage{};
 };
 

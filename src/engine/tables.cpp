@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
-#include <stdexcept>
 
 namespace lehmer {
 namespace {
@@ -28,21 +27,6 @@ kernels::Complex unit_root_less_one(std::int64_t k, std::uint32_t n) {
 kernels::Weight weight_of(const WordLayout& layout, std::uint64_t word, long double scale) {
   const auto weight = layout.weight(word);
   return {static_cast<double>(weight), static_cast<double>(scale / weight)};
-}
-
-std::uint32_t checksum(std::span<const Word> words) {
-  std::uint32_t sum = 0;
-  std::uint32_t index = 0;
-  for (const Word word : words) sum += kernels::checksum_term(index++, word);
-  return sum;
-}
-
-const Word* ConstantTables::add_words(const std::vector<Word>& words) {
-  if (buffers_.size() == kernels::TableList::capacity) throw std::length_error("too many tables");
-  const Word* const copy = buffers_.emplace_back(stream_, words).data();
-  list_.tables[buffers_.size() - 1] = {copy, static_cast<std::uint32_t>(words.size())};
-  checksum_ += checksum(words);
-  return copy;
 }
 
 kernels::Roots make_roots(ConstantTables& tables, std::uint32_t order) {

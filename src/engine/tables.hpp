@@ -5,7 +5,6 @@
 #include <cstring>
 #include <vector>
 
-#include "audit/audit.hpp"
 #include "cuda/buffer.hpp"
 #include "device/complex.cuh"
 #include "device/roots.cuh"
@@ -32,10 +31,7 @@ kernels::Complex unit_root_less_one(std::int64_t k, std::uint32_t n);
 // The weight of a word, and its inverse times `scale`.
 kernels::Weight weight_of(const WordLayout& layout, std::uint64_t word, long double scale = 1);
 
-// The host's side of kernels::checksum_term.
-std::uint32_t checksum(std::span<const Word> words);
-
-// The device memory of an engine's tables, and the checksum that they must keep.
+// The device memory of an engine's tables.
 class ConstantTables {
  public:
   explicit ConstantTables(cudaStream_t stream) : stream_(stream) {}
@@ -46,19 +42,12 @@ class ConstantTables {
     static_assert(sizeof(Entry) % sizeof(Word) == 0);
     std::vector<Word> words(table.size() * sizeof(Entry) / sizeof(Word));
     std::memcpy(words.data(), table.data(), words.size() * sizeof(Word));
-    return reinterpret_cast<const Entry*>(add_words(words));
+    return reinterpret_cast<const Entry*>(buffers_.emplace_back(stream_, words).data());
   }
 
-  [[nodiscard]] const kernels::TableList& list() const { return list_; }
-  [[nodiscard]] std::uint32_t expected_checksum() const { return checksum_; }
-
  private:
-  const Word* add_words(const std::vector<Word>& words);
-
   cudaStream_t stream_;
   std::vector<cuda::Buffer<Word>> buffers_;
-  kernels::TableList list_{};
-  std::uint32_t checksum_ = 0;
 };
 
 kernels::Roots make_roots(ConstantTables& tables, std::uint32_t order);

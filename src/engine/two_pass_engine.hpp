@@ -13,27 +13,6 @@ namespace lehmer {
 
 template <class RowArguments, class ColumnArguments>
 class TwoPassEngine : public WordEngine {
- public:
-  // Only the first and the last iteration convert from and to integer words.
-  void square(Reg x, std::uint32_t count, Step step) final {
-    if (count == 0) return;
-    begin(open_to_change(x, step));
-    iterations_.run(count - 1);
-    run_rows(square_, {});
-    run_carries(to_words_, words(x).data());
-  }
-
-  void prepare(Multiplicand m, Reg y) final {
-    begin(open_to_read(y));
-    run_rows(prepare_, m);
-  }
-
-  void mul(Reg x, Multiplicand m) final {
-    begin(open_to_change(x, Step::plain()));
-    run_rows(multiply_, m);
-    run_carries(to_words_, words(x).data());
-  }
-
  protected:
   template <class Kernels>
   struct Pass {
@@ -42,9 +21,10 @@ class TwoPassEngine : public WordEngine {
     cuda::Block block;
   };
 
-  TwoPassEngine(const WordLayout& layout, const Pass<kernels::RowPass<RowArguments>>& rows,
+  TwoPassEngine(const WordLayout& layout, std::uint32_t fft_length,
+                const Pass<kernels::RowPass<RowArguments>>& rows,
                 const Pass<kernels::ColumnPass<ColumnArguments>>& columns)
-      : WordEngine(layout),
+      : WordEngine(layout, fft_length),
         row_tiles_(rows.tiles),
         column_tiles_(columns.tiles),
         square_(rows.kernels.square, rows.block),
@@ -52,6 +32,7 @@ class TwoPassEngine : public WordEngine {
         multiply_(rows.kernels.multiply, rows.block),
         from_words_(columns.kernels.from_words, columns.block),
         iterate_(columns.kernels.iterate, columns.block),
+        audit_(columns.kernels.audit, columns.block),
         to_words_(columns.kernels.to_words, columns.block) {}
 
   [[nodiscard]] std::uint32_t row_tiles() const { return row_tiles_; }
@@ -63,10 +44,31 @@ class TwoPassEngine : public WordEngine {
   virtual RowArguments row_arguments(std::optional<Multiplicand> factor) = 0;
   virtual ColumnArguments column_arguments(Word* words) = 0;
 
+  void transform(Word* words, Multiplicand into) final {
+    begin(words);
+    prepare_.launch(stream(), row_tiles_, row_arguments(into));
+  }
+
+  // Only the first and the last iteration convert from and to integer words.
+  std::uint32_t run_squarings(Word* words, std::uint32_t count) final {
+    begin(words);
+    iterations_.run(count - 1);
+    run_rows(square_, {});
+    run_carries(to_words_, words);
+    return (count - 1) / cuda::Replay::period + 1;
+  }
+
+  void run_product(Word* words, Multiplicand factor) final {
+    begin(words);
+    run_rows(multiply_, factor);
+    run_carries(to_words_, words);
+  }
+
   void begin(Word* words) { from_words_.launch(stream(), column_tiles_, column_arguments(words)); }
 
+  // The extra block is for ExactCheck::start_product.
   void run_rows(const cuda::Kernel<RowArguments>& pass, std::optional<Multiplicand> factor) {
-    pass.launch(stream(), row_tiles_, row_arguments(factor));
+    pass.launch(stream(), row_tiles_ + 1, row_arguments(factor));
   }
 
   // The extra block closes the ring of kernels::TileRing.
@@ -82,10 +84,12 @@ class TwoPassEngine : public WordEngine {
   cuda::Kernel<RowArguments> multiply_;
   cuda::Kernel<ColumnArguments> from_words_;
   cuda::Kernel<ColumnArguments> iterate_;
+  cuda::Kernel<ColumnArguments> audit_;
   cuda::Kernel<ColumnArguments> to_words_;
-  cuda::Replay iterations_{stream(), [this] {
+  cuda::Replay iterations_{stream(), [this](std::uint32_t round) {
                              run_rows(square_, {});
-                             run_carries(iterate_, nullptr);
+                             const bool is_audited = (round + 1) % cuda::Replay::period == 0;
+                             run_carries(is_audited ? audit_ : iterate_, nullptr);
                            }};
 };
 

@@ -1,32 +1,47 @@
 #include "engine/word_engine.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace lehmer {
 
-WordEngine::WordEngine(const WordLayout& layout) : layout_(layout) {}
+WordEngine::WordEngine(const WordLayout& layout, std::uint32_t fft_length)
+    : layout_(layout),
+      fft_length_(fft_length),
+      check_weights_(layout.exponent(), fft_length),
+      state_{{layout.exponent(), fft_length}, check_weights_.constants(), audit_.data()} {}
 
 Reg WordEngine::new_reg() {
-  const auto checksum_of_zeros = static_cast<Word>(layout_.length());
-  regs_.emplace_back(stream(), layout_.length() + 1)
-      .write({&checksum_of_zeros, 1}, layout_.length());
+  regs_.push_back(zeros_and_tag(layout_.length()));
   return static_cast<Reg>(regs_.size() - 1);
 }
 
+Multiplicand WordEngine::new_multiplicand() {
+  auto its_tag = zeros_and_tag(0);
+  add_spectrum();
+  factor_tags_.push_back(std::move(its_tag));
+  return static_cast<Multiplicand>(factor_tags_.size() - 1);
+}
+
+// The words are converted back after they have been summed, so no change to them can escape both.
 void WordEngine::load(Reg x, const Residue& value) {
   auto host = layout_.to_words(value);
-  host.push_back(static_cast<Word>(checksum(host)));
+  const Word its_tag = kernels::tag_of(check_weights_.sum(host));
+  const Residue converted_back = layout_.to_residue(host);
+  if (converted_back != value || !converted_back.is_intact()) copy_differed_ = true;
+  host.push_back(its_tag);
   words(x).write(host);
 }
 
+// Here they are summed after they have been converted, for the same reason.
 Residue WordEngine::store(Reg x) {
   staging_.resize(layout_.length() + 1);
   words(x).read(staging_);
   const auto host = std::span(staging_).first(layout_.length());
-  if (checksum(host) != static_cast<std::uint32_t>(staging_.back())) copy_differed_ = true;
-  return layout_.to_residue(host);
+  Residue value = layout_.to_residue(host);
+  if (kernels::tag_of(check_weights_.sum(host)) != staging_.back() || !value.is_intact()) {
+    copy_differed_ = true;
+  }
+  return value;
 }
 
 std::uint64_t WordEngine::res64(Reg x, std::uint32_t shift) {
@@ -41,44 +56,59 @@ std::uint64_t WordEngine::res64(Reg x, std::uint32_t shift) {
 
 void WordEngine::copy(Reg x, Reg y) { words(x).copy_from(words(y)); }
 
+void WordEngine::square(Reg x, std::uint32_t count, Step step) {
+  if (count == 0) return;
+  kernels::Operation operation{tag(x)};
+  if (const auto shift = step.lucas_lehmer_shift) {
+    operation.two = kernels::ShiftedTwo(*shift);
+    operation.shift = check_weights_.of_shift(*shift);
+  }
+  open(operation);
+  close(x, {count, run_squarings(words(x).data(), count)});
+}
+
+void WordEngine::prepare(Multiplicand m, Reg y) {
+  tag(m).copy_from(words(y), layout_.length());
+  transform(words(y).data(), m);
+}
+
+void WordEngine::mul(Reg x, Multiplicand m) {
+  open({tag(x), tag(m).data()});
+  run_product(words(x).data(), m);
+  close(x, {1, 1});
+}
+
 Health WordEngine::finish() {
-  cuda::check(kernels::launch_sum_tables(stream(), audit_.data(), tables_.list()),
-              "summing tables");
   kernels::Audit audit{};
   audit_.read({&audit, 1});
   audit_.clear();
   const Health health{audit.round_off, damage_in(audit)};
+  expected_counts_ = {};
   copy_differed_ = false;
   return health;
 }
 
+cuda::Buffer<Word> WordEngine::zeros_and_tag(std::uint32_t length) {
+  const Word tag_of_zeros = kernels::tag_of({});
+  cuda::Buffer<Word> buffer(stream(), length + 1);
+  buffer.write({&tag_of_zeros, 1}, length);
+  return buffer;
+}
+
+void WordEngine::open(const kernels::Operation& operation) {
+  cuda::check(kernels::launch_open(stream(), state_, operation), "starting an operation");
+}
+
+void WordEngine::close(Reg x, kernels::CheckCounts counts) {
+  cuda::check(kernels::launch_close(stream(), state_, tag(x)), "ending an operation");
+  expected_counts_.products += counts.products;
+  expected_counts_.audits_passed += counts.audits_passed;
+}
+
 std::string_view WordEngine::damage_in(const kernels::Audit& audit) const {
-  if (audit.tables != tables_.expected_checksum()) return "a constant table";
-  if (audit.words != 0 || copy_differed_) return "the stored residue";
-  if (!audit.two.is_intact()) return "the shift";
-  if (audit.stalled != 0 ||
-      std::accumulate(std::begin(audit.carries), std::end(audit.carries), 0U) != 0) {
-    return "the carries between blocks";
-  }
-  if (!audit.product.holds()) return "a product";
-  // With its sign set it would have outranked every later value.
-  if (std::signbit(audit.round_off)) return "the record of the round-off";
-  return {};
-}
-
-kernels::IterationState WordEngine::iteration_state() {
-  return {kernels::WordGrid(layout_.exponent(), layout_.length()), audit_.data()};
-}
-
-Word* WordEngine::open_to_change(Reg x, Step step) {
-  return open(
-      x, {.shift = step.lucas_lehmer_shift.value_or(0), .unit = step.lucas_lehmer_shift ? 1 : 0});
-}
-
-Word* WordEngine::open(Reg x, kernels::Operation operation) {
-  cuda::check(kernels::launch_begin(stream(), iteration_state(), words(x).data(), operation),
-              "starting an operation");
-  return words(x).data();
+  if (audit.stalled != 0) return "the carries between blocks";
+  if (audit.ledger.counts != expected_counts_) return "a product";
+  return copy_differed_ ? "the stored residue" : "";
 }
 
 }  // namespace lehmer

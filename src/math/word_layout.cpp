@@ -1,6 +1,7 @@
 #include "math/word_layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <future>
 #include <map>
@@ -66,6 +67,22 @@ std::int64_t pack(std::span<const Word> words, Widths widths, std::int64_t carry
   return carry;
 }
 
+// Of the integer that the words make, if the first starts at `first_bit`.
+Fingerprint fingerprint_of(std::span<const Word> words, Widths widths, std::uint32_t first_bit) {
+  std::array<std::int64_t, Fingerprint::order> at_bit{};
+  std::uint32_t bit = first_bit % Fingerprint::order;
+  for (const Word word : words) {
+    at_bit[bit] += word;
+    bit += widths.next();
+    if (bit >= Fingerprint::order) bit -= Fingerprint::order;
+  }
+  Fingerprint sum;
+  for (bit = 0; bit < Fingerprint::order; ++bit) {
+    sum = sum + Fingerprint(at_bit[bit]) * Fingerprint::power_of_two(bit);
+  }
+  return sum;
+}
+
 // Returns what is carried out of the last limb: -1, 0 or 1.
 int add_carry(std::span<mp_limb_t> limbs, std::int64_t carry) {
   const auto count = static_cast<mp_size_t>(limbs.size());
@@ -99,7 +116,7 @@ std::vector<Word> WordLayout::to_words(const Residue& residue) const {
   if (residue.exponent() != exponent_) throw std::invalid_argument("residue of another exponent");
   const auto* const value = residue.value().get_mpz_t();
   std::vector<Word> words;
-  words.reserve(length_ + 1);  // an engine appends a checksum
+  words.reserve(length_ + 1);  // an engine appends their weighted sum
   words.resize(length_);
   Widths widths(*this, 0);
   std::uint32_t bit = 0;
@@ -127,24 +144,37 @@ Residue WordLayout::to_residue(std::span<const Word> words) const {
   const std::span limbs(mpz_limbs_write(value.get_mpz_t(), static_cast<mp_size_t>(limb_count) + 1),
                         limb_count);
 
-  std::map<std::uint32_t, std::future<std::int64_t>> carries;  // by the bit that they go to
+  struct Part {
+    std::int64_t carry;
+    Fingerprint fingerprint;
+  };
+  const auto convert = [&](std::uint32_t first, std::uint32_t end) {
+    const auto part = words.subspan(first, end - first);
+    return Part{pack(part, Widths(*this, first), 0, &limbs[first_bit(first) / limb_bits]),
+                fingerprint_of(part, Widths(*this, first), first_bit(first))};
+  };
+  std::map<std::uint32_t, std::future<Part>> parts;  // by the bit that their carries go to
   for (std::uint32_t first = 0, end = 0; first != length_; first = end) {
     end = std::min(first + least_part, length_);
     while (end != length_ && first_bit(end) % limb_bits != 0) ++end;
-    carries[first_bit(end) % exponent_] =
-        std::async(end == length_ ? std::launch::deferred : std::launch::async, pack,
-                   words.subspan(first, end - first), Widths(*this, first), 0,
-                   &limbs[first_bit(first) / limb_bits]);
+    parts[first_bit(end) % exponent_] = std::async(
+        end == length_ ? std::launch::deferred : std::launch::async, convert, first, end);
   }
-  for (const auto& [bit, carry] : carries) carry.wait();
+  for (const auto& [bit, part] : parts) part.wait();
 
+  // 2^p = 1, so what is carried out of the top comes in at the bottom.
+  const auto modulus = Fingerprint::mersenne(exponent_);
+  Fingerprint expected;
   int overflow = 0;
-  for (auto& [bit, carry] : carries) {
-    overflow += add_carry(limbs.subspan(bit / limb_bits), carry.get());
+  for (auto& [bit, part] : parts) {
+    const auto [carry, fingerprint] = part.get();
+    overflow += add_carry(limbs.subspan(bit / limb_bits), carry);
+    expected = expected + fingerprint - Fingerprint(bit == 0 ? carry : 0) * modulus;
   }
   mpz_limbs_finish(value.get_mpz_t(), static_cast<mp_size_t>(limb_count));
-  value += mpz_class(overflow) << (limb_count * limb_bits - exponent_);  // 2^p = 1
-  return {exponent_, std::move(value)};
+  const mpz_class wrapped = mpz_class(overflow) << (limb_count * limb_bits - exponent_);
+  value += wrapped;
+  return {exponent_, std::move(value), expected - Fingerprint::of(wrapped) * modulus};
 }
 
 WordLayout::Window WordLayout::res64_window(std::uint32_t shift) const {

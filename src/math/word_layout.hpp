@@ -33,7 +33,7 @@ class WordLayout {
 
   [[nodiscard]] std::vector<Word> to_words(const Residue& residue) const;
 
-  // The words may have any size and sign.
+  // The words may have any size and sign. If the conversion goes wrong, the result is not intact.
   [[nodiscard]] Residue to_residue(std::span<const Word> words) const;
 
   // A run of words, which may wrap around, that nearly always settles Residue::res64(shift).

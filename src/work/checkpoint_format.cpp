@@ -103,7 +103,16 @@ TestState state_from(const Json& header, std::string_view data, TestSpec spec) {
   if (header.at("res64") != res64_text(state.res64())) {
     throw DamagedCheckpoint("its residue does not match its header");
   }
-  return state;
+  return std::move(state).sealed();
+}
+
+// Read back after the checksum was taken, the bytes must give the state, and that must be intact.
+bool is_faithful(std::string_view bytes, const TestState& state) {
+  try {
+    return decode_checkpoint(bytes, state.exponent(), state.kind) == state && state.is_intact();
+  } catch (const CheckpointError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -113,6 +122,7 @@ std::size_t max_checkpoint_bytes(Exponent exponent, TestKind kind) {
 }
 
 std::string encode_checkpoint(const TestState& state) {
+  if (!state.is_intact()) throw DamagedMemory();
   Json header{{"test", kind_name(state.kind)},          {"exponent", state.exponent()},
               {"iteration", state.iteration},           {"shift", state.shift},
               {"res64", res64_text(state.res64())},     {"seconds", state.seconds},
@@ -129,6 +139,7 @@ std::string encode_checkpoint(const TestState& state) {
   if (state.gerbicz) bytes += state.gerbicz->product.to_bytes();
   if (state.kind == TestKind::cert) bytes += state.gerbicz.value().start.to_bytes();
   seal(bytes);
+  if (!is_faithful(bytes, state)) throw DamagedMemory();
   return bytes;
 }
 
@@ -152,7 +163,10 @@ TestState decode_checkpoint(std::string_view bytes, Exponent exponent, TestKind 
   try {
     const Json header = Json::parse(take_line(body));
     check_identity(header, exponent, kind);
-    return state_from(header, body, {exponent, kind});
+    TestState state = state_from(header, body, {exponent, kind});
+    // The bytes may have changed before the state had its fingerprints and its seal.
+    if (!is_sealed(bytes)) throw DamagedMemory();
+    return state;
   } catch (const Json::exception&) {
     throw DamagedCheckpoint("its header cannot be read");
   }

@@ -19,6 +19,7 @@ struct DamagedCheckpoint : CheckpointError {
 // No checkpoint of this test is larger, so a reader needs at most one byte more.
 std::size_t max_checkpoint_bytes(Exponent exponent, TestKind kind = TestKind::ll);
 
+// Both throw DamagedMemory if the state or the bytes change on the way.
 std::string encode_checkpoint(const TestState& state);
 TestState decode_checkpoint(std::string_view bytes, Exponent exponent,
                             TestKind kind = TestKind::ll);

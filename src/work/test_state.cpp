@@ -27,12 +27,17 @@ TestState squaring_start(const TestSpec& spec, Residue start, std::uint32_t shif
 
 }  // namespace
 
+// The factors are odd, so a change of any one number changes the digest.
+Seal::Seal(Exponent exponent, std::uint32_t iteration, std::uint32_t shift)
+    : digest_(exponent * 0x9E37'79B9'7F4A'7C15 + iteration * 0xBF58'476D'1CE4'E5B9 +
+              shift * 0x94D0'49BB'1331'11EB) {}
+
 TestState TestState::ll_start(Exponent exponent, std::uint32_t shift) {
-  return {.residue = Residue(exponent, 4).shifted(shift), .shift = shift};
+  return {.residue = Residue(exponent, 4, Fingerprint(4)).shifted(shift), .shift = shift};
 }
 
 TestState TestState::prp_start(Exponent exponent, std::uint32_t shift) {
-  return squaring_start({exponent, TestKind::prp}, Residue(exponent, 3), shift);
+  return squaring_start({exponent, TestKind::prp}, Residue(exponent, 3, Fingerprint(3)), shift);
 }
 
 TestState TestState::cert_start(Residue start, std::uint32_t squarings, std::uint32_t shift) {
@@ -49,6 +54,16 @@ std::uint32_t TestState::first_shift() const {
 TestState TestState::restarted() const {
   if (!gerbicz) return ll_start(exponent(), first_shift());
   return squaring_start(spec(), gerbicz->start, first_shift());
+}
+
+TestState TestState::sealed() && {
+  if (seal.is_empty()) seal = {exponent(), iteration, shift};
+  return std::move(*this);
+}
+
+bool TestState::is_intact() const {
+  return !seal.contradicts({exponent(), iteration, shift}) && residue.is_intact() &&
+         (!gerbicz || (gerbicz->start.is_intact() && gerbicz->product.is_intact()));
 }
 
 bool TestState::proves_prime() const {

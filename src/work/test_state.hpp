@@ -33,6 +33,24 @@ struct Gerbicz {
   std::uint32_t checked = 0;  // the iteration that last passed
 };
 
+// A digest of a state's place in its test, which shows a flipped bit in the host's memory.
+class Seal {
+ public:
+  Seal() = default;
+  Seal(Exponent exponent, std::uint32_t iteration, std::uint32_t shift);
+
+  [[nodiscard]] bool is_empty() const { return digest_ == 0; }
+  [[nodiscard]] bool contradicts(Seal other) const {
+    return !is_empty() && digest_ != other.digest_;
+  }
+
+  // It is no part of a state's value.
+  bool operator==(const Seal& /*other*/) const { return true; }
+
+ private:
+  std::uint64_t digest_ = 0;
+};
+
 struct TestState {
   // Each starts shifted by `shift` < p bits. Two runs with different shifts give the FFT different
   // data, so a fault of the program or the card cannot spoil both alike.
@@ -54,6 +72,13 @@ struct TestState {
   // Whether 2^p - 1 is prime, or for PRP probably so.
   [[nodiscard]] bool proves_prime() const;
 
+  // A state that was read from a checkpoint or has been through a driver is sealed already, and
+  // its iteration and shift must not change.
+  [[nodiscard]] TestState sealed() &&;
+
+  // Whether the residues still match their fingerprints, and the place its seal.
+  [[nodiscard]] bool is_intact() const;
+
   bool operator==(const TestState&) const = default;
 
   Residue residue;  // shifted
@@ -65,6 +90,7 @@ struct TestState {
   TestKind kind = TestKind::ll;
   std::uint32_t squarings = 0;       // of a Cert
   std::optional<Gerbicz> gerbicz{};  // of all but LL
+  Seal seal{};
 };
 
 }  // namespace lehmer

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "device/exposure.cuh"
 #include "device/intrinsics.cuh"
 
 namespace emulator {
@@ -137,6 +138,7 @@ void run_block(unsigned threads) {
 }  // namespace
 
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body) {
+  if (launches_before_a_dropped_one >= 0 && launches_before_a_dropped_one-- == 0) return;
   thread_local Scheduler of_thread;
   scheduler = &of_thread;
   const unsigned threads = config.blockDim.x;
@@ -166,3 +168,7 @@ std::uint64_t from_lane(std::uint64_t own_value, unsigned lane) {
 }  // namespace emulator
 
 void* lehmer::kernels::dynamic_shared_memory() { return emulator::scheduler->shared_memory.data(); }
+
+void lehmer::faults::visit(void* memory, std::size_t bytes) {
+  emulated_aim.visit(memory, bytes, threadIdx.x, blockDim.x, blockIdx.x, gridDim.x);
+}

@@ -2,39 +2,20 @@
 #include <set>
 
 #include "engine/engine_fixture.hpp"
-#include "faults/trial.hpp"
+#include "faults/campaign.hpp"
 
 namespace lehmer::faults {
 namespace {
 
 using Moment = Strike::Moment;
-using Verdict = FlipCampaign::Verdict;
+using Verdict = Campaign::Verdict;
 
 constexpr std::uint32_t length = 2048;
 constexpr Exponent full_words = 40'009;
+constexpr Target device_memory{"", DeviceMemory{}};
 
 class Damaged : public EngineFixture {
  protected:
-  // The engine's first allocation is its audit, and a register is the last.
-  static std::string_view damage_after_flip(std::size_t allocation, std::size_t word, int bit) {
-    const auto engine = make(full_words, length);
-    const Reg x = loaded(*engine, Residue::random(full_words, 1));
-    engine->square(x, 1, Step::lucas_lehmer(5));
-    EXPECT_TRUE(is_sound(engine->finish()));
-    engine->store(x);  // waits until the audit has been cleared
-    const auto all = allocations();
-    damage_later({all.at(allocation % all.size()).subspan(word, 1), ~0U, 1U << bit}, 0, 0);
-    wait_for_damage();
-    engine->square(x, 2, Step::lucas_lehmer(10));
-    return engine->finish().damage;
-  }
-
-  static std::size_t allocation_count() {
-    const auto engine = make(full_words, length);
-    engine->new_reg();
-    return allocations().size();
-  }
-
   // The last 12 iterations of a test, where one allocation or all of them are filled.
   static void expect_wipes_overcome(Exponent p) {
     constexpr std::uint32_t shift = 1234;
@@ -78,55 +59,71 @@ class Damaged : public EngineFixture {
   }
 };
 
-TEST_P(Damaged, EachChecksumNamesItsDamage) {
-  const std::size_t x = allocation_count() - 1;
-  const std::size_t checksum = GetParam() == EngineKind::ntt ? 2 * length : length;
-  EXPECT_EQ(damage_after_flip(x, 77, 0), "the stored residue");
-  EXPECT_EQ(damage_after_flip(x, checksum, 31), "the stored residue");
-  const std::size_t first_table = GetParam() == EngineKind::cufft ? 1 : 2;  // after the tickets
-  for (std::size_t table = first_table; table < first_table + 6; ++table) {
-    EXPECT_EQ(damage_after_flip(table, 0, 0), "a constant table");
+// A register is the engine's last allocation, and its tag is its last word.
+TEST_P(Damaged, ARegisterThatChangesAtRestFailsWhateverReadsIt) {
+  const auto engine = make(full_words, length);
+  const Multiplicand m = engine->new_multiplicand();
+  const Reg other = engine->new_reg();
+  const Reg x = engine->new_reg();
+  const Allocation words = allocations().back();
+  const auto damage_in = [&](const Damage& damage, auto read) {
+    for (const Reg reg : {other, x}) engine->load(reg, Residue::random(full_words, 1));
+    EXPECT_TRUE(is_sound(engine->finish()));
+    damage_later(damage, 0, 0);
+    wait_for_damage();
+    read();
+    return engine->finish().damage;
+  };
+  for (const Damage& damage : {Damage{words.subspan(77, 1), ~0U, 1}, Damage{words.last(1), ~0U, 1},
+                               Damage{words.last(1), ~0U, 1U << 31}, Damage{words, 0, 0}}) {
+    EXPECT_EQ(damage_in(damage, [&] { engine->store(x); }), "the stored residue");
+    EXPECT_EQ(damage_in(damage, [&] { engine->square(x, 2, Step::plain()); }), "a product");
+    const auto multiply_by_it = [&] {
+      engine->prepare(m, x);
+      engine->mul(other, m);
+    };
+    EXPECT_EQ(damage_in(damage, multiply_by_it), "a product");
   }
-  for (std::size_t word = 0; word < 5; ++word)
-    EXPECT_EQ(damage_after_flip(0, word, 3), "the shift");
-  EXPECT_EQ(damage_after_flip(0, 6, 31), "the record of the round-off");
 }
 
 TEST_P(Damaged, AFlipOnTheWayToTheHostIsSeen) {
   const auto engine = make(full_words, length);
   const Residue value = Residue::random(full_words, 1);
   const Reg x = loaded(*engine, value);
-  flip_in_next_copy_to_host(12'345);
+  HostAim::current() = {true, HostSite::copy, {385, ~0U, 2}, 0};
   EXPECT_NE(engine->store(x), value);
+  HostAim::current() = {};
   EXPECT_EQ(engine->finish().damage, "the stored residue");
   EXPECT_EQ(engine->store(x), value);
   EXPECT_TRUE(is_sound(engine->finish()));
 }
 
-TEST_P(Damaged, RandomFlipsAreHarmlessOrCaught) {
-  const FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4);
+TEST_P(Damaged, RandomFaultsAreHarmlessOrCaught) {
+  const Campaign campaign(GetParam(), length, full_words, 4);
   std::multiset<Verdict> verdicts;
-  for (std::uint32_t seed = 0; seed < 60; ++seed) verdicts.insert(campaign.run(seed).verdict);
+  for (std::uint32_t seed = 0; seed < 60; ++seed) {
+    verdicts.insert(campaign.run(device_memory, seed).verdict);
+  }
   EXPECT_EQ(verdicts.count(Verdict::wrong), 0U);
   EXPECT_GT(verdicts.count(Verdict::caught), 10U);
 }
 
-TEST_P(Damaged, WithoutTheChecksumsSomeFlipsAreWrong) {
-  FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4);
-  campaign.ignore_checksums();
+TEST_P(Damaged, WithoutTheExactCheckSomeAreWrong) {
+  Campaign campaign(GetParam(), length, full_words, 4);
+  campaign.ignore_exact_check();
   std::uint32_t seed = 0;
-  while (seed < 1000 && campaign.run(seed).verdict != Verdict::wrong) ++seed;
+  while (seed < 1000 && campaign.run(device_memory, seed).verdict != Verdict::wrong) ++seed;
   EXPECT_LT(seed, 1000U);
 }
 
 TEST_P(Damaged, TheGerbiczCheckAloneCatchesThoseOfPrp) {
-  FlipCampaign campaign(list_gpus().front(), GetParam(), length, full_words, 4, TestKind::prp);
-  campaign.ignore_checksums();
+  Campaign campaign(GetParam(), length, full_words, 4, TestKind::prp);
+  campaign.ignore_exact_check();
   int by_gerbicz = 0;
   for (std::uint32_t seed = 0; seed < (by_gerbicz == 0 ? 1000U : 100U); ++seed) {
-    const auto flip = campaign.run(seed);
-    EXPECT_NE(flip.verdict, Verdict::wrong) << seed;
-    by_gerbicz += flip.caught_as == "a failed Gerbicz check" ? 1 : 0;
+    const auto outcome = campaign.run(device_memory, seed);
+    EXPECT_NE(outcome.verdict, Verdict::wrong) << seed;
+    by_gerbicz += outcome.caught_as == "a failed Gerbicz check" ? 1 : 0;
   }
   EXPECT_GT(by_gerbicz, 0);
 }
@@ -156,7 +153,7 @@ TEST_P(Damaged, DataThatIsZeroedAtAnyMomentOfABatchIsSeenOrOverwritten) {
                     length,
                     TestState::ll_start(full_words, 5),
                     {.stop_iteration = 23, .max_batch = 2}};
-  const Residue expected = trial.undamaged_end();
+  const Residue expected = trial.undamaged().state.residue;
   for (int step = 0; step < 40; ++step) {
     const Strike strike{23, Moment::during, step / 40.0, wipe(largest, 0)};
     EXPECT_EQ(trial.run(strike).state.residue, expected) << step;

@@ -1,7 +1,10 @@
 // A test that is run for several engines, and skipped where its engine needs a missing GPU.
+// With LEHMER_REQUIRE_GPU=1 that is a failure, and so is a shape that the card cannot run.
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
+#include <iostream>
 #include <memory>
 
 #include "engine/gmp/gmp_engine.hpp"
@@ -17,7 +20,25 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
 
  protected:
   void SetUp() override {
-    if (GetParam() != EngineKind::gmp && !why_no_gpu().empty()) GTEST_SKIP() << why_no_gpu();
+    if (GetParam() == EngineKind::gmp || why_no_gpu().empty()) return;
+    ASSERT_FALSE(is_gpu_required()) << why_no_gpu();
+    GTEST_SKIP() << why_no_gpu();
+  }
+
+  static bool is_gpu_required() {
+    const char* const setting = std::getenv("LEHMER_REQUIRE_GPU");
+    return setting != nullptr && std::string_view(setting) == "1";
+  }
+
+  static void leave_out(const std::string& what) {
+    std::cout << "Left out, as too large for this card: " << what << '\n';
+    EXPECT_FALSE(is_gpu_required()) << what << " was left out";
+  }
+
+  static bool card_has(std::size_t shared_bytes, const std::string& shape) {
+    if (shared_bytes <= list_gpus().front().shared_bytes_per_block) return true;
+    leave_out(shape);
+    return false;
   }
 
   // The engine's shortest length from `words` up. For gmp, one that any engine might have.
@@ -65,13 +86,16 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
     }
   }
 
-  // Compares a run with every kernel of a two-pass engine in it.
+  // Compares a run with every kernel of a two-pass engine in it. The one that audits within a batch
+  // needs 65 squarings, which the emulator is given only at the shortest lengths.
   static void expect_exact_products(Engine& tested, Exponent p) {
+    const bool is_slow = list_gpus().front().name == "Emulated GPU" && tested.fft_length() > 4096;
+    const std::uint32_t squarings = is_slow ? 2 : 66;
     const auto run = [&](Engine& engine) {
       const Reg x = loaded(engine, Residue::random(p, 1));
       const Multiplicand m = engine.new_multiplicand();
       engine.prepare(m, x);
-      engine.square(x, 2, Step::lucas_lehmer(p / 5));
+      engine.square(x, squarings, Step::lucas_lehmer(p / 5));
       engine.mul(x, m);
       EXPECT_TRUE(engine.finish().is_sound(0.25F));
       return engine.store(x);

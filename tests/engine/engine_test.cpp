@@ -10,7 +10,7 @@ class EveryEngine : public EngineFixture {
  protected:
   void SetUp() override {
     EngineFixture::SetUp();
-    if (IsSkipped()) return;
+    if (IsSkipped() || HasFatalFailure()) return;
     const auto row = length_from(1024);
     p = row.max_exponent;
     engine = make(p, row.fft_length);

@@ -19,9 +19,7 @@ class Fused : public EngineFixture {
     expect_exact_products(*make_gpu_engine(list_gpus().front(), plan, p), p);
   }
 
-  static bool fits(const FusedPlan& plan) {
-    return plan.shared_bytes() <= list_gpus().front().shared_bytes_per_block;
-  }
+  static bool fits(const FusedPlan& plan) { return card_has(plan.shared_bytes(), plan.name()); }
 };
 
 TEST_P(Fused, EveryColumnShapeIsExact) {
@@ -50,14 +48,14 @@ TEST_P(Fused, NarrowWordsStaySmall) {
 TEST_P(Fused, ACarryThatIsTooLargeIsAnError) {
   constexpr std::uint32_t length = 65536;
   const WordLayout layout(prime_at_most(length / 2 * 35), length);
-  const auto round_off_of = [&](Word word) {
+  const auto health_with = [&](Word word) {
     const auto engine = make(layout.exponent(), length);
     const Residue value = layout.to_residue(std::vector<Word>(length, word));
     engine->square(loaded(*engine, value), 1, Step::plain());
-    return engine->finish().round_off;
+    return engine->finish();
   };
-  EXPECT_LT(round_off_of(1 << 14), Health::round_off_limit);
-  EXPECT_TRUE(std::isinf(round_off_of((1 << 16) - 1)));
+  EXPECT_TRUE(is_sound(health_with(1 << 14)));
+  EXPECT_EQ(health_with((1 << 16) - 1).damage, "a product");
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, Fused, testing::Values(EngineKind::fused), EngineFixture::name);

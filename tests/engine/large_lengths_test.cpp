@@ -65,7 +65,10 @@ TEST_P(LargeTwoPass, AgreesWithCufftAtTheFirstAndLastExponentOfEveryLength) {
   const Gpu gpu = list_gpus().front();
   Exponent covered = 0;
   for (const auto [length, limit] : length_limits(GetParam()).rows()) {
-    if (!can_run(gpu, GetParam(), length)) continue;
+    if (!can_run(gpu, GetParam(), length)) {
+      leave_out(length_text(length));
+      continue;
+    }
     Exponent first = std::clamp(covered + 1, least_exponent(GetParam(), length), limit);
     while (prime_at_most(first) != first) ++first;
     const std::jthread other(expect_same_as_cufft, gpu, first, length);

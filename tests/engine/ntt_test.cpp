@@ -31,7 +31,7 @@ class Ntt : public EngineFixture {
 TEST_P(Ntt, EveryColumnShapeIsExact) {
   for (std::uint32_t log_rows = 3; log_rows <= 11; ++log_rows) {
     const Shape shape{1, log_rows, 3, 0};
-    if (shape.column_bytes() <= list_gpus().front().shared_bytes_per_block) expect_exact(shape);
+    if (card_has(shape.column_bytes(), fmt::format("2^{} rows", log_rows))) expect_exact(shape);
   }
   for (const std::uint32_t odd : {3, 7, 9, 21}) {
     expect_exact({odd, 3, 4, 0});

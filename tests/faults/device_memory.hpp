@@ -1,5 +1,5 @@
 // The seam through which tests damage a GPU engine. The linker sends the product's calls of
-// cudaMalloc, cudaFree and cudaMemcpyAsync here, so the product has no code for it.
+// cudaMalloc and cudaFree here, so the product has no code for it.
 #pragma once
 
 #include <cstddef>
@@ -7,16 +7,14 @@
 #include <span>
 #include <vector>
 
+#include "faults/spoil.hpp"
+
 namespace lehmer::faults {
 
 using Allocation = std::span<std::uint32_t>;
 
 // Those that the calling thread has made and not freed, oldest first.
 std::vector<Allocation> allocations();
-
-// Flips this bit, modulo their number, in the calling thread's next copy of a whole register to the
-// host.
-void flip_in_next_copy_to_host(std::size_t bit);
 
 // Each word becomes (word & keep) ^ toggle.
 struct Damage {
@@ -35,5 +33,8 @@ void damage_later(const Damage& damage, double fraction, std::uint64_t span);
 
 // Returns when the damage is done.
 void wait_for_damage();
+
+// Sets the fault in the cores while no kernel runs, and returns what became of the last.
+Aim exchange_aim(const Aim& aim);
 
 }  // namespace lehmer::faults

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "device/exposure.cuh"
 #include "faults/device_memory.hpp"
 
 namespace lehmer::faults {
@@ -20,5 +21,7 @@ void damage_later(const Damage& damage, double fraction, std::uint64_t span) {
 void wait_for_damage() {
   if (emulator::clock.alarm) std::exchange(emulator::clock.alarm, nullptr)();
 }
+
+Aim exchange_aim(const Aim& aim) { return std::exchange(emulated_aim, aim); }
 
 }  // namespace lehmer::faults

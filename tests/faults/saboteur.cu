@@ -1,5 +1,6 @@
 // Damages memory from a stream of its own, while the engine's kernels are running.
 #include <chrono>
+#include <vector>
 
 #include "cuda/handles.hpp"
 #include "faults/device_memory.hpp"
@@ -34,7 +35,38 @@ cudaStream_t side_stream() {
   return stream.get();
 }
 
+// As bytes, since a variable of the device can have no constructor.
+__device__ std::uint32_t aim_on_device[sizeof(Aim) / 4];
+
+std::vector<const void*>& pointers_to_aim() {
+  static std::vector<const void*> symbols;
+  return symbols;
+}
+
+void* connect_aim() {
+  void* aim = nullptr;
+  cuda::check(cudaGetSymbolAddress(&aim, aim_on_device), "finding the aim");
+  for (const void* const symbol : pointers_to_aim()) {
+    cuda::check(cudaMemcpyToSymbol(symbol, &aim, sizeof aim), "connecting the aim");
+  }
+  return aim;
+}
+
 }  // namespace
+
+bool enrol(const void* symbol) {
+  pointers_to_aim().push_back(symbol);
+  return true;
+}
+
+Aim exchange_aim(const Aim& aim) {
+  static void* const on_device = connect_aim();
+  Aim last;
+  cuda::check(cudaMemcpy(&last, on_device, sizeof last, cudaMemcpyDeviceToHost), "reading the aim");
+  cuda::check(cudaMemcpy(on_device, &aim, sizeof aim, cudaMemcpyHostToDevice), "aiming");
+  cuda::check(cudaDeviceSynchronize(), "aiming");
+  return last;
+}
 
 std::uint64_t device_clock() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();

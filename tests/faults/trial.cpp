@@ -5,27 +5,36 @@
 
 #include "drivers/lucas_lehmer.hpp"
 #include "drivers/prp.hpp"
+#include "engine/gmp/gmp_engine.hpp"
 #include "support/quiet_host.hpp"
 #include "support/wrapped_engine.hpp"
+#include "work/checkpoint_format.hpp"
 
 namespace lehmer::faults {
 namespace {
 
 using Moment = Strike::Moment;
 
+// A strike on the device, which all the engines of a trial share.
+struct Pending {
+  const Strike* strike;
+  bool has_landed = false;
+};
+
 class Victim final : public WrappedEngine {
  public:
   // Takes the strike, if it is still there when its iteration comes.
-  Victim(std::unique_ptr<Engine> inner, const Trial& trial, const Strike*& strike)
+  Victim(std::unique_ptr<Engine> inner, const Trial& trial, Pending& pending)
       : WrappedEngine(std::move(inner)),
         trial_(trial),
-        strike_(strike),
+        pending_(pending),
         iteration_(trial.start.iteration) {}
 
   void square(Reg x, std::uint32_t count, Step step) override {
     iteration_ += count;
-    if (strike_ != nullptr && strike_->iteration <= iteration_) {
-      striking_ = std::exchange(strike_, nullptr);
+    if (pending_.strike != nullptr && pending_.strike->iteration <= iteration_) {
+      striking_ = std::exchange(pending_.strike, nullptr);
+      if (striking_->in_cores) aim_at(x, count, step);
       strike_if(Moment::before, 0);
       strike_if(Moment::during, batch_span_);
     }
@@ -33,19 +42,40 @@ class Victim final : public WrappedEngine {
     WrappedEngine::square(x, count, step);
   }
 
+  Residue store(Reg x) override {
+    Residue value = WrappedEngine::store(x);
+    return trial_.ignores_exact_check ? Residue(value.exponent(), value.value()) : value;
+  }
+
   Health finish() override {
     Health health = WrappedEngine::finish();
     if (batch_start_) batch_span_ = device_clock() - *std::exchange(batch_start_, std::nullopt);
     strike_if(Moment::after, 0);
-    wait_for_damage();
+    if (striking_ != nullptr) {
+      wait_for_damage();
+      pending_.has_landed = !striking_->in_cores || exchange_aim({}).has_struck();
+    }
     striking_ = nullptr;
-    if (trial_.ignores_checksums) health.damage = {};
+    if (trial_.ignores_exact_check) health.damage = {};
     return health;
   }
 
  private:
+  // A rehearsal on a copy counts the values that the chosen thread exposes in this batch.
+  void aim_at(Reg x, std::uint32_t count, Step step) {
+    const Reg spare = new_reg();
+    copy(spare, x);
+    WrappedEngine::finish();
+    Aim aim = *striking_->in_cores;
+    exchange_aim(aim);
+    WrappedEngine::square(spare, count, step);
+    WrappedEngine::finish();
+    aim.victim = static_cast<std::uint32_t>(striking_->fraction * exchange_aim({}).seen);
+    exchange_aim(aim);
+  }
+
   void strike_if(Moment moment, std::uint64_t span) const {
-    if (striking_ == nullptr || striking_->moment != moment) return;
+    if (striking_ == nullptr || !striking_->choose || striking_->moment != moment) return;
     for (const Damage& damage : striking_->choose(allocations())) {
       wait_for_damage();
       damage_later(damage, striking_->fraction, span);
@@ -54,20 +84,23 @@ class Victim final : public WrappedEngine {
   }
 
   const Trial& trial_;
-  const Strike*& strike_;
+  Pending& pending_;
   const Strike* striking_ = nullptr;
   std::uint32_t iteration_;
   std::optional<std::uint64_t> batch_start_;
   std::uint64_t batch_span_ = 0;
 };
 
+// Its disk is a list of checkpoints.
 struct Host final : QuietHost {
-  Host(const Trial& its_trial, const Strike* its_strike) : trial(its_trial), strike(its_strike) {}
+  Host(const Trial& its_trial, const Strike& strike) : trial(its_trial), pending{&strike} {}
 
   std::unique_ptr<Engine> make_engine(std::uint32_t /*min_fft_length*/) override {
+    const Exponent p = trial.start.exponent();
     return std::make_unique<Victim>(
-        make_gpu_engine(trial.gpu, trial.kind, trial.start.exponent(), trial.fft_length), trial,
-        strike);
+        trial.gpu ? make_gpu_engine(*trial.gpu, trial.kind, p, trial.fft_length)
+                  : make_gmp_engine(p),
+        trial, pending);
   }
 
   TestOutcome run() {
@@ -77,82 +110,71 @@ struct Host final : QuietHost {
     return run_prp(trial.start, trial.settings, *this, none);
   }
 
+  void save(std::shared_ptr<const TestState> state) override {
+    visit_place(*state);
+    try {
+      write(encode_checkpoint(*state));
+    } catch (const DamagedMemory&) {
+      was_damaged = true;
+    }
+    visit_place(*state);
+  }
+
+  static void visit_place(const TestState& state) {
+    HostAim::current().visit(HostSite::place, &state.iteration, sizeof state.iteration);
+    HostAim::current().visit(HostSite::place, &state.shift, sizeof state.shift);
+  }
+
+  void write(const std::string& bytes) {
+    const bool was_on = std::exchange(HostAim::current().is_on, false);
+    try {
+      disk.push_back(decode_checkpoint(bytes, trial.start.exponent(), trial.start.kind));
+    } catch (const DamagedCheckpoint&) {
+      note("a checkpoint's checksum");
+    }
+    HostAim::current().is_on = was_on;
+  }
+
+  bool last_save_was_damaged() override { return std::exchange(was_damaged, false); }
+
+  std::vector<TestState> stored_states(const TestState& /*found*/) override { return disk; }
+
   void on_rollback(const Rollback& rollback) override {
-    if (!caught_as.empty()) throw std::logic_error("a second fault: " + rollback.cause);
-    caught_as = rollback.cause.starts_with("round-off") ? "round-off" : rollback.cause;
+    if (++rollbacks > 1) throw std::logic_error("a second fault: " + rollback.cause);
+    note(rollback.cause.starts_with("round-off") ? "round-off" : rollback.cause);
+  }
+
+  void note(const std::string& cause) {
+    if (caught_as.empty()) caught_as = cause;
   }
 
   const Trial& trial;
-  const Strike* strike;
+  Pending pending;
+  std::vector<TestState> disk{trial.start};
+  bool was_damaged = false;
+  int rollbacks = 0;
   std::string caught_as;
 };
-
-// The batches double in size up to `batch`, and the words are full after some 30 iterations. The
-// strike comes in one of the two batches that follow.
-std::uint32_t warm_up(std::uint32_t batch) { return std::max(2 * batch - 1, 31U); }
-
-// Each batch of PRP has two products in it, and the one check comes at the end.
-TestState first_state(TestKind test, Exponent exponent, std::uint32_t batch) {
-  if (test == TestKind::ll) return TestState::ll_start(exponent, exponent / 3);
-  TestState state = TestState::prp_start(exponent, exponent / 3);
-  state.gerbicz->block = (batch + 1) / 2;
-  state.gerbicz->interval = 1000;
-  return state;
-}
 
 }  // namespace
 
 Trial::Outcome Trial::run(const Strike& strike) const {
-  Host host(*this, &strike);
+  Host host(*this, strike);
+  HostAim::current() = strike.in_host;
   const TestOutcome outcome = host.run();
-  if (host.strike != nullptr) throw std::logic_error("the strike never came");
-  return {*outcome.state, host.caught_as};
+  const HostAim in_host = std::exchange(HostAim::current(), {});
+  if (host.rollbacks != 0 && outcome.state->errors == ErrorCounts{}) {
+    throw std::logic_error("a rollback was not counted");
+  }
+  if (!outcome.state->is_intact()) host.note("the verdict's check of its state");
+  return {*outcome.state, std::move(host.disk), host.caught_as,
+          host.pending.has_landed || in_host.has_struck(), in_host};
 }
 
-Residue Trial::undamaged_end() const {
-  Host host(*this, nullptr);
-  const TestOutcome outcome = host.run();
-  if (!host.caught_as.empty()) throw std::logic_error("a false alarm: " + host.caught_as);
-  return outcome.state->residue;
-}
-
-// From iteration 0 and short of the end, so that no Jacobi check helps.
-FlipCampaign::FlipCampaign(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length,
-                           Exponent exponent, std::uint32_t batch, TestKind test)
-    : trial_{gpu,
-             kind,
-             fft_length,
-             first_state(test, exponent, batch),
-             {.stop_iteration = warm_up(batch) + 2 * batch, .max_batch = batch}},
-      expected_(trial_.undamaged_end()) {}
-
-FlipCampaign::Flip FlipCampaign::run(std::uint32_t seed) const {
-  std::mt19937_64 random(seed);
-  Flip flip{};
-  const auto choose = [&](const std::vector<Allocation>& all) {
-    std::vector<double> chances;
-    chances.reserve(all.size());
-    for (const Allocation one : all) {
-      chances.push_back(seed % 2 == 0 ? static_cast<double>(one.size()) : 1);
-    }
-    flip.allocation =
-        std::discrete_distribution<std::size_t>(chances.begin(), chances.end())(random);
-    const Allocation words = all[flip.allocation];
-    flip.allocation_bytes = words.size_bytes();
-    return std::vector<Damage>{
-        {words.subspan(random() % words.size(), 1), ~0U, 1U << random() % 32}};
-  };
-  const std::uint32_t batch = trial_.settings.max_batch;
-  const std::uint32_t places = trial_.start.gerbicz ? 3 : 2;  // the third is in the check
-  const auto outcome = trial_.run(
-      {.iteration = warm_up(batch) + 1 + static_cast<std::uint32_t>(random() % places) * batch,
-       .moment = random() % 5 == 0 ? Moment::after : Moment::during,
-       .fraction = std::uniform_real_distribution<>()(random),
-       .choose = choose});
-  flip.caught_as = outcome.caught_as;
-  flip.verdict = outcome.caught_as.empty() ? Verdict::harmless : Verdict::caught;
-  if (outcome.state.residue != expected_) flip.verdict = Verdict::wrong;
-  return flip;
+Trial::Outcome Trial::undamaged() const {
+  Outcome outcome = run({.in_host = {.is_on = true}});
+  if (!outcome.caught_as.empty()) throw std::logic_error("a false alarm: " + outcome.caught_as);
+  return outcome;
 }
 
 }  // namespace lehmer::faults

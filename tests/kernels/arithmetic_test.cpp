@@ -71,14 +71,14 @@ TEST(Roots, AreGoodToTheLastBit) {
   }
 }
 
-std::int64_t rounded(Rounder& rounder, double value, double factor = 1) {
+std::int64_t rounded(Rounder<true>& rounder, double value, double factor = 1) {
   std::int64_t total = 0;
   rounder.add_rounded(total, value, factor);
   return total;
 }
 
 TEST(Rounder, RoundsAndKeepsTheLargestError) {
-  Rounder rounder;
+  Rounder<true> rounder;
   EXPECT_EQ(rounded(rounder, -3.0625, 2), -6);
   EXPECT_EQ(rounder.worst(), 0.125F);
   EXPECT_EQ(rounded(rounder, 0x1p49 - 0.25), 1LL << 49);
@@ -86,24 +86,12 @@ TEST(Rounder, RoundsAndKeepsTheLargestError) {
   EXPECT_EQ(rounder.worst(), 0.25F);
 }
 
-TEST(Rounder, NarrowsOnlyCarriesThatFit) {
-  constexpr std::int64_t limit = max_narrow_carry;
-  for (const std::int64_t carry :
-       {limit, -limit, limit + 1, -limit - 1, 4 * limit, -(limit << 20)}) {
-    Rounder rounder;
-    const std::int32_t narrowed = rounder.narrow(carry);
-    EXPECT_LE(std::abs(narrowed), limit);
-    EXPECT_EQ(rounder.worst(), std::abs(carry) <= limit ? 0 : INFINITY) << carry;
-    EXPECT_EQ(narrowed == carry, std::abs(carry) <= limit);
-  }
-}
-
 // These are whole numbers or none at all, so the distance to an integer would not show them.
 TEST(Rounder, TakesNanAndOversizedValuesForErrors) {
   using Limits = std::numeric_limits<double>;
   for (const double value : {Limits::quiet_NaN(), -Limits::quiet_NaN(), Limits::infinity(),
                              -Limits::infinity(), 0x1p51, -0x1.1p51, -0x1.8p53, 1e300}) {
-    Rounder rounder;
+    Rounder<true> rounder;
     rounded(rounder, value);
     rounded(rounder, 1);
     EXPECT_EQ(rounder.worst(), INFINITY) << value;
@@ -133,34 +121,17 @@ TEST(Words, PhasesAndWidthsFollowTheLayout) {
   }
 }
 
-TEST(WeightedSum, HoldsTheLargestWordsAndWeights) {
-  constexpr std::int32_t weight = 1 << 30;
-  constexpr std::int64_t top = 1LL << 51;
-  for (const std::int64_t word : {top - 1, 1 - top, top - weight - 1, weight - top}) {
-    WeightedSum sum;
-    std::int64_t expected = 0;
-    for (std::uint32_t i = 1; i <= 32; ++i) {
-      sum.add_long(word, weight);
-      expected = (expected + word % check_modulus * weight) % check_modulus;
-      ASSERT_EQ((sum.folded() - expected) % check_modulus, 0) << word << " times " << i;
-      if (i % WeightedSum::long_words == 0) sum.reduce();
-    }
-  }
-}
-
 TEST(Subtrahend, FindsTheShiftedTwo) {
   for (const auto& layout : {WordLayout(521, 32), WordLayout(1'199'999'993, 80U << 20)}) {
     const Exponent p = layout.exponent();
     for (std::uint32_t i = 0; i < 521; ++i) {
       const auto shift = static_cast<std::uint32_t>(std::uint64_t{p - 1} * i / 520);
-      ShiftedTwo shifted;
-      shifted.restart(shift, 1);
+      ShiftedTwo shifted(shift);
       shifted.advance({p, layout.length()});
-      ASSERT_TRUE(shifted.is_intact());
       const Subtrahend two = shifted.subtrahend();
       const auto bit = (shift_after(p, shift, 1) + 1) % p;
       ASSERT_LT(bit, layout.first_bit(two.word + 1));
-      ASSERT_EQ(two.amount, 1 << (bit - layout.first_bit(two.word)));
+      ASSERT_EQ(two.bit, bit - layout.first_bit(two.word));
     }
   }
 }

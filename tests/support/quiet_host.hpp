@@ -10,6 +10,7 @@ class QuietHost : public TestHost {
   bool stop_requested() override { return false; }
   void save(std::shared_ptr<const TestState> /*state*/) override {}
   void save_verified(std::shared_ptr<const TestState> /*state*/, double /*seconds*/) override {}
+  bool last_save_was_damaged() override { return false; }
   void save_evidence(const TestState& /*decisive*/, const TestState& /*earlier*/) override {}
   std::vector<TestState> stored_states(const TestState& /*found*/) override { return {}; }
   void on_disproved(std::uint32_t /*iteration*/) override {}

@@ -19,7 +19,8 @@ using cuda::check;
 using kernels::Complex;
 using Direction = cuda::FftPlan::Direction;
 
-kernels::CarryTables make_carry_tables(ConstantTables& tables, const WordLayout& layout) {
+kernels::CarryTables make_carry_tables(ConstantTables& tables, const WordLayout& layout,
+                                       const CheckWeights& check_weights) {
   constexpr std::uint32_t threads = kernels::carry_threads;
   const auto group_words = kernels::carry_group_words(layout.exponent(), layout.length());
   const auto block_words = group_words * threads;
@@ -28,63 +29,63 @@ kernels::CarryTables make_carry_tables(ConstantTables& tables, const WordLayout&
   const auto block_weight = [&](std::uint64_t block) {
     return weight_of(layout, block * block_words, 2.0L / layout.length());
   };
-  const auto block_phase = [&](std::uint64_t block) { return layout.phase(block * block_words); };
+  const auto block_start = [&](std::uint64_t block) {
+    return check_weights.of_word(block * block_words);
+  };
   const auto word_weight = [&](std::uint64_t i) {
     return weight_of(layout, i % threads * group_words + i / threads);
   };
-  const auto thread_phase = [&](std::uint64_t thread) {
-    return layout.phase(thread * group_words);
+  const auto thread_step = [&](std::uint64_t thread) {
+    return check_weights.of_word(thread * group_words);
   };
-  return {tables.add(tabulate(blocks, block_weight)), tables.add(tabulate(blocks, block_phase)),
-          tables.add(tabulate(block_words, word_weight)),
-          tables.add(tabulate(threads, thread_phase)),
-          kernels::CheckWeights({layout.exponent(), layout.length()})};
+  kernels::CarryTables made{};
+  made.block_weights = tables.add(tabulate(blocks, block_weight));
+  made.block_starts = tables.add(tabulate(blocks, block_start));
+  made.word_weights = tables.add(tabulate(block_words, word_weight));
+  made.thread_steps = tables.add(tabulate(threads, thread_step));
+  for (std::uint32_t i = 0; i < group_words; ++i) {
+    made.carry_steps[i] = check_weights.of_step<std::int64_t>(i);
+    made.word_steps[i] = check_weights.of_step<std::int32_t>(i);
+  }
+  return made;
 }
 
 class CufftEngine final : public WordEngine {
  public:
   explicit CufftEngine(const WordLayout& layout)
-      : WordEngine(layout), weights_(make_carry_tables(tables(), layout)) {}
+      : WordEngine(layout, layout.length()),
+        weights_(make_carry_tables(tables(), layout, check_weights())) {}
 
   [[nodiscard]] std::string_view name() const override { return "cufft"; }
 
-  Multiplicand new_multiplicand() override {
-    multiplicands_.push_back({{stream(), points()}, {stream(), 1}});
-    return static_cast<Multiplicand>(multiplicands_.size() - 1);
+ private:
+  void add_spectrum() override { multiplicands_.emplace_back(stream(), points()); }
+
+  void transform(Word* words, Multiplicand into) override {
+    weigh(words, spectrum(into));
+    plan_.transform(Direction::forward, spectrum(into), front().spare);
   }
 
-  // Only the first and the last iteration convert from and to integer words.
-  void square(Reg x, std::uint32_t count, Step step) override {
-    if (count == 0) return;
-    weigh(open_to_change(x, step), front().data, operand_sum());
+  // Only the first and the last iteration convert from and to integer words. The kernel that
+  // carries waits for memory, so every iteration is audited.
+  std::uint32_t run_squarings(Word* words, std::uint32_t count) override {
+    weigh(words, front().data);
     two_iterations_.run((count - 1) / 2);
     Sides last = front();
     if (count % 2 == 0) {
       iterate(last);
       last = back();
     }
-    convolve(last, {});
-    carry_into(x, last);
+    convolve(last, nullptr);
+    carry_into(words, last);
+    return count;
   }
 
-  void prepare(Multiplicand m, Reg y) override {
-    Prepared& prepared = at(m);
-    prepared.sum.clear();
-    weigh(open_to_read(y), prepared.spectrum.data(), prepared.sum.data());
-    plan_.transform(Direction::forward, prepared.spectrum.data(), front().spare);
+  void run_product(Word* words, Multiplicand factor) override {
+    weigh(words, front().data);
+    convolve(front(), spectrum(factor));
+    carry_into(words, front());
   }
-
-  void mul(Reg x, Multiplicand m) override {
-    weigh(open_to_change(x, Step::plain()), front().data, operand_sum());
-    convolve(front(), {at(m).spectrum.data(), at(m).sum.data()});
-    carry_into(x, front());
-  }
-
- private:
-  struct Prepared {
-    Buffer<Complex> spectrum;
-    Buffer<kernels::CheckSum> sum;
-  };
 
   // The carry kernel cannot work in place, so two buffers take turns at holding the data. The
   // spare one is cuFFT's work area meanwhile, which keeps a third out of the L2 cache.
@@ -96,33 +97,34 @@ class CufftEngine final : public WordEngine {
   Sides back() { return {buffers_[1].data(), buffers_[0].data()}; }
 
   [[nodiscard]] std::uint32_t points() const { return fft_length() / 2; }
-  Prepared& at(Multiplicand m) { return multiplicands_.at(static_cast<std::size_t>(m)); }
-  kernels::CheckSum* operand_sum() { return &iteration_state().audit->product.operand; }
+  Complex* spectrum(Multiplicand m) {
+    return multiplicands_.at(static_cast<std::size_t>(m)).data();
+  }
 
   Buffer<Complex> make_buffer() {
     return {stream(), std::max<std::size_t>(points(), plan_.work_bytes() / sizeof(Complex) + 1)};
   }
 
-  void weigh(const Word* words, Complex* weighted, kernels::CheckSum* sum) {
-    check(kernels::launch_weigh(stream(), iteration_state(), weights_, words, weighted, sum),
+  void weigh(const Word* words, Complex* weighted) {
+    check(kernels::launch_weigh(stream(), iteration_state(), weights_, words, weighted),
           "weighting words");
   }
 
-  void convolve(Sides sides, kernels::Factor factor) {
+  void convolve(Sides sides, const Complex* factor) {
     plan_.transform(Direction::forward, sides.data, sides.spare);
     check(kernels::launch_pointwise(stream(), iteration_state(), roots_, sides.data, factor),
           "multiplying spectra");
     plan_.transform(Direction::inverse, sides.data, sides.spare);
   }
 
-  void carry_into(Reg x, Sides sides) {
-    check(kernels::launch_carry(stream(), iteration_state(), weights_, sides.data, words(x).data()),
+  void carry_into(Word* words, Sides sides) {
+    check(kernels::launch_carry(stream(), iteration_state(), weights_, sides.data, words),
           "carrying");
   }
 
   // Leaves the weighted result in the spare buffer.
   void iterate(Sides sides) {
-    convolve(sides, {});
+    convolve(sides, nullptr);
     check(kernels::launch_carry(stream(), iteration_state(), weights_, sides.data, sides.spare),
           "carrying");
   }
@@ -131,8 +133,8 @@ class CufftEngine final : public WordEngine {
   kernels::Roots roots_ = make_roots(tables(), points());
   cuda::FftPlan plan_{stream(), points()};
   std::array<Buffer<Complex>, 2> buffers_{make_buffer(), make_buffer()};
-  std::vector<Prepared> multiplicands_;
-  cuda::Replay two_iterations_{stream(), [this] {
+  std::vector<Buffer<Complex>> multiplicands_;
+  cuda::Replay two_iterations_{stream(), [this](std::uint32_t /*round*/) {
                                  iterate(front());
                                  iterate(back());
                                }};

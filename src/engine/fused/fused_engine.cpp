@@ -33,12 +33,13 @@ std::uint32_t cached_pairs(const FusedPlan& plan, std::size_t l2_cache_bytes) {
 class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
  public:
   FusedEngine(const FusedPlan& plan, const WordLayout& layout, std::size_t l2_cache_bytes)
-      : TwoPassEngine(layout, {row_pass(plan.rows), 1U * plan.columns.runs(), block_of(plan.rows)},
+      : TwoPassEngine(layout, layout.length(),
+                      {row_pass(plan.rows), 1U * plan.columns.runs(), block_of(plan.rows)},
                       {column_pass(plan.columns), plan.rows.length() / 2U, block_of(plan.columns)}),
         column_(plan.columns),
         row_(plan.rows),
         cached_pairs_(cached_pairs(plan, l2_cache_bytes)),
-        weights_(make_weights(tables(), layout, column_)) {
+        weights_(make_weights(tables(), layout, check_weights(), column_)) {
     if (is_for_hopper()) {
       cuda::describe_boxes(&map_, points_.data(), {2U * row_.points(), row_tiles()}, 2 * pitch(),
                            {2U * column_.run_points(), 1U * column_.box_runs()});
@@ -47,12 +48,11 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
 
   [[nodiscard]] std::string_view name() const override { return "fused"; }
 
-  Multiplicand new_multiplicand() override {
+ private:
+  void add_spectrum() override {
     multiplicands_.emplace_back(stream(), std::size_t{row_tiles()} * row_.points());
-    return static_cast<Multiplicand>(multiplicands_.size() - 1);
   }
 
- private:
   // Padded, so that a column's runs spread over the memory channels.
   [[nodiscard]] std::uint32_t pitch() const { return row_.points() + 16; }
   Matrix matrix() { return {points_.data(), pitch(), cached_pairs_}; }

@@ -49,15 +49,16 @@ std::uint32_t lag_of_step(const WordLayout& layout, std::uint64_t words) {
 
 // The inverse weight also undoes the factor N / 2 of the two transforms. A lag of 1 does not fit,
 // so these are one unit short.
-WordScale scale_of(const WordLayout& layout, std::uint64_t word) {
+WordScale scale_of(const WordLayout& layout, const CheckWeights& check, std::uint64_t word) {
   const kernels::Weight weight = weight_of(layout, word, 2.0L / layout.length());
-  return {weight.forward, weight.inverse, lag_of_step(layout, word) - 1};
+  return {weight.forward, weight.inverse, lag_of_step(layout, word) - 1,
+          check.of_word(word).weight};
 }
 
-WordScale step_of(const WordLayout& layout, std::uint64_t words) {
+WordScale step_of(const WordLayout& layout, const CheckWeights& check, std::uint64_t words) {
   const long double weight = layout.weight(words);
   return {static_cast<double>(weight - 1), static_cast<double>(1 / weight - 1),
-          lag_of_step(layout, words)};
+          lag_of_step(layout, words), check.of_word(words).weight};
 }
 
 }  // namespace
@@ -82,22 +83,23 @@ kernels::fused::TwiddleTables make_twiddles(ConstantTables& tables, const Shape&
 }
 
 kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayout& layout,
-                                          const Shape& column) {
+                                          const CheckWeights& check, const Shape& column) {
   using kernels::fused::chain_words;
   const std::uint32_t row_words = layout.length() / column.length();
   kernels::fused::WeightTables weights{};
   weights.positions = tables.add(tabulate(column.positions(), [&](std::uint32_t position) {
-    return scale_of(layout, std::uint64_t{column.first_point(position)} * row_words);
+    return scale_of(layout, check, std::uint64_t{column.first_point(position)} * row_words);
   }));
   weights.tile_steps = tables.add(tabulate(row_words / chain_words, [&](std::uint64_t tile) {
-    return step_of(layout, tile * chain_words);
+    return step_of(layout, check, tile * chain_words);
   }));
   for (int row = 0; row < column.inner; ++row) {
     const std::uint64_t first_word = std::uint64_t{layout.length()} / column.inner * row;
     for (int i = 0; i < chain_words; ++i) {
-      const WordScale step = step_of(layout, first_word + i);
+      const WordScale step = step_of(layout, check, first_word + i);
       weights.forward_steps[row][i] = step.forward;
       weights.inverse_steps[row][i] = step.inverse;
+      weights.check_steps[row][i] = check.of_step<std::int32_t>(first_word + i);
     }
     weights.row_lags[row] = lag_of_step(layout, first_word);
   }

@@ -1,6 +1,7 @@
 // The fused kernels' tables.
 #pragma once
 
+#include "engine/check_weights.hpp"
 #include "engine/tables.hpp"
 #include "fused/arguments.hpp"
 
@@ -12,6 +13,7 @@ kernels::fused::TwiddleTables make_twiddles(ConstantTables& tables,
                                             const kernels::fused::Shape& other);
 
 kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayout& layout,
+                                          const CheckWeights& check,
                                           const kernels::fused::Shape& column);
 
 }  // namespace lehmer

@@ -23,12 +23,12 @@ cuda::Block block_for(std::uint32_t points, std::uint32_t bytes, std::size_t sha
 class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
  public:
   NttEngine(const Shape& shape, Exponent exponent, std::size_t shared_bytes)
-      : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()),
+      : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()), shape.fft_length(),
                       {row_pass(), 2 * shape.row_tiles(),
                        block_for(1U << shape.log_part_points(), shape.row_bytes(), shared_bytes)},
                       {column_pass(), shape.column_tiles(),
                        block_for(shape.column_points(), shape.column_bytes(), shared_bytes)}),
-        arguments_(make_ntt_tables(tables(), shape, exponent, iteration_state())),
+        arguments_(make_ntt_tables(tables(), shape, check_weights(), iteration_state())),
         matrix_(stream(), std::size_t{shape.row_tiles()} * shape.pitch()),
         carries_(stream(), std::size_t{column_tiles()} * shape.rows()) {
     arguments_.m61.points = matrix_.m61.data();
@@ -38,15 +38,8 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
   }
 
   [[nodiscard]] std::string_view name() const override { return "ntt"; }
-  [[nodiscard]] std::uint32_t fft_length() const override { return arguments_.shape.fft_length(); }
 
-  Multiplicand new_multiplicand() override {
-    const Shape& shape = arguments_.shape;
-    multiplicands_.emplace_back(stream(), std::size_t{shape.row_tiles()} * 2 * shape.columns());
-    return static_cast<Multiplicand>(multiplicands_.size() - 1);
-  }
-
-  // Some damage reaches little more than the usual limit, so a user's higher one must not apply.
+  // The range check has a fixed limit, so a user's higher one for round-off must not apply.
   Health finish() override {
     Health health = TwoPassEngine::finish();
     if (health.damage.empty() && !health.is_sound()) health.damage = "the transformed data";
@@ -60,6 +53,11 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
     Buffer<Gaussian<M61>> m61;
     Buffer<Gaussian<M31>> m31;
   };
+
+  void add_spectrum() override {
+    const Shape& shape = arguments_.shape;
+    multiplicands_.emplace_back(stream(), std::size_t{shape.row_tiles()} * 2 * shape.columns());
+  }
 
   Arguments row_arguments(std::optional<Multiplicand> factor) override {
     Arguments arguments = arguments_;

@@ -96,23 +96,23 @@ std::uint32_t cell_place(const Shape& shape, std::uint32_t cell) {
 
 }  // namespace
 
-Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, Exponent exponent,
+Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const CheckWeights& check,
                           kernels::IterationState state) {
-  // A word's phase is half that of its low half.
-  const WordLayout halves(exponent, 2 * shape.fft_length());
-  const auto phases = [&](std::uint32_t count, std::uint64_t words_apart) {
+  const auto every = [&](std::uint64_t words_apart, std::uint32_t count) {
     return tables.add(
-        tabulate(count, [&](std::uint32_t i) { return halves.phase(2 * i * words_apart) / 2; }));
+        tabulate(count, [&](std::uint32_t i) { return check.of_word(i * words_apart); }));
   };
-  const kernels::WordGrid grid(exponent, shape.fft_length());
+  const auto step = [&](std::uint32_t words) { return check.of_step<std::int64_t>(words); };
+  const kernels::WordGrid& grid = state.grid;
   return {.shape = shape,
           .m61 = make_field<M61>(tables, shape, grid),
           .m31 = make_field<M31>(tables, shape, grid),
-          .grid = grid,
           .state = state,
+          .half_grid = {grid.exponent, 2 * grid.length},
           .halves = nullptr,
-          .row_phases = phases(shape.rows(), 2 * shape.columns()),
-          .tile_phases = phases(shape.column_tiles(), 4),
+          .row_starts = every(2 * shape.columns(), shape.rows()),
+          .tile_steps = every(chain_words, shape.column_tiles()),
+          .check_steps = {step(0), step(1), step(2), step(3)},
           .cell_places =
               tables.add(tabulate(run_cells * shape.row_tiles(),
                                   [&](std::uint32_t cell) { return cell_place(shape, cell); })),

@@ -126,6 +126,9 @@ struct Clock {
 };
 inline thread_local Clock clock;
 
+// Negative for none.
+inline thread_local std::int64_t launches_before_a_dropped_one = -1;
+
 // Runs `work`, or records it while the stream is capturing.
 void enqueue(cudaStream_t stream, std::function<void()> work);
 

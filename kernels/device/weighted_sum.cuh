@@ -1,0 +1,68 @@
+// A thread's part of the exact check's sums.
+//
+// Word j has the weight w_j = t^phase, where t^N = 2 modulo q. As with the real weights, that of
+// word i + j is the product of theirs, halved if the sum of their phases wrapped around. So a
+// thread weights its words relative to its first one, with constants, and multiplies by that one's
+// later.
+#pragma once
+
+#include <cstdint>
+
+#include "device/check_number.cuh"
+
+namespace lehmer::kernels {
+
+// Of a word, or of the step between two.
+struct alignas(8) PhaseAndWeight {
+  std::uint32_t phase;
+  CheckNumber weight;
+};
+
+// The weight of a step, as WeightedSum<Integer> takes it: below 2^30 in size, and with a factor
+// 2^32 for each that the sum will lose.
+template <class Integer>
+struct StepWeight {
+  static StepWeight of(CheckNumber weight) {
+    for (std::size_t bytes = 0; bytes < sizeof(Integer); bytes += 4) {
+      weight = weight * CheckNumber::of(CheckNumber::radix);
+    }
+    const auto balanced = [](CheckNumber x) {
+      return static_cast<std::int32_t>(x.form > x.modulus / 2 ? x.form - x.modulus : x.form);
+    };
+    return {balanced(weight), balanced(weight.halved_if(true))};
+  }
+
+  std::int32_t whole;
+  std::int32_t halved;
+};
+
+// Of values of 32 bits, or of 64 that are below 2^61 in size.
+template <class Integer>
+class WeightedSum {
+ public:
+  // There is room for this many terms between two calls of `fold`.
+  static constexpr int room = 3;
+
+  LEHMER_HOST_DEVICE void add(Integer value, const StepWeight<Integer>& step, bool has_wrapped) {
+    const std::int32_t term = sizeof(Integer) == 4
+                                  ? static_cast<std::int32_t>(value)
+                                  : CheckNumber::over_radix(static_cast<std::uint64_t>(value));
+    sum_ = wide_mul_add(term, has_wrapped ? step.halved : step.whole, sum_);
+  }
+
+  LEHMER_HOST_DEVICE void fold() {
+    sum_ = wide_mul_add(static_cast<std::int32_t>(upper_register(sum_)), CheckNumber::radix,
+                        sum_ & 0xFFFF'FFFF);
+  }
+
+  [[nodiscard]] LEHMER_HOST_DEVICE CheckNumber total() const {
+    WeightedSum folded = *this;
+    folded.fold();
+    return CheckNumber::of_signed_form(CheckNumber::over_radix(folded.sum_));
+  }
+
+ private:
+  std::uint64_t sum_ = 0;  // in two's complement
+};
+
+}  // namespace lehmer::kernels
