@@ -7,7 +7,9 @@ add_library(lehmer_emulated_gpu STATIC
 set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
 # The fortified _longjmp refuses to change stacks.
 set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE")
-target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include faults/exposed .)
+target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include .)
+# Ahead of kernels/, whatever the order of the libraries.
+target_compile_options(lehmer_emulated_gpu PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR}/faults/exposed)
 target_compile_options(lehmer_emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
 compile_by_folder(lehmer_emulated_gpu emulator/fibers.cpp)
