@@ -30,6 +30,7 @@ add_executable(host_tests
   fuzz/seeded_test.cpp
   fuzz/targets.cpp
   unit/checkpoint_test.cpp
+  unit/fingerprint_test.cpp
   unit/lucas_lehmer_test.cpp
   unit/math_test.cpp
   unit/peer_files_test.cpp

@@ -86,7 +86,7 @@ std::string apply_step(char lower, Way way, Settings& s) {
       s.length_steps += way == Way::up ? 1 : -1;
       return way == Way::up ? "Trying a longer FFT." : "Trying a shorter FFT.";
     case 'u':
-      return "That key has no effect: round-off is checked in every iteration.";
+      return "That key has no effect: every iteration is checked exactly.";
     case 'w':
     case 'e':
       return "That key has no effect: the engines have no block sizes to set.";

@@ -1,4 +1,5 @@
 // Sizes that only a real GPU gets through.
+#include <atomic>
 #include <future>
 #include <map>
 #include <thread>
@@ -21,6 +22,13 @@ TEST_P(LargeLengths, AgreeWithGmpAtTheirLimits) {
 INSTANTIATE_TEST_SUITE_P(Gpu, LargeLengths, testing::ValuesIn(gpu_engine_kinds),
                          EngineFixture::name);
 
+// The first that the length before leaves to this one.
+Exponent first_prime(EngineKind kind, std::uint32_t length, Exponent covered, Exponent last) {
+  Exponent first = std::min(std::max(covered + 1, least_exponent(kind, length)), last);
+  while (prime_at_most(first) != first) ++first;
+  return first;
+}
+
 using LargeCufft = EngineFixture;
 
 TEST_P(LargeCufft, CarriesExactlyInNarrowWords) {
@@ -28,6 +36,29 @@ TEST_P(LargeCufft, CarriesExactlyInNarrowWords) {
   for (std::uint32_t bits = 1; bits <= 8; ++bits) {
     expect_exact_steps(Residue::random(prime_at_most(bits * length + 1000), bits), length, 20);
   }
+}
+
+// The host's conversions take most of the time, so several threads share the lengths.
+TEST_P(LargeCufft, PassesItsChecksAtTheFirstAndLastExponentOfEveryLength) {
+  std::vector<std::pair<Exponent, std::uint32_t>> cases;
+  Exponent covered = 0;
+  for (const auto [length, limit] : length_limits(GetParam()).rows()) {
+    const Exponent last = prime_at_most(std::min(limit, max_exponent));
+    cases.emplace_back(first_prime(GetParam(), length, covered, last), length);
+    cases.emplace_back(last, length);
+    covered = limit;
+  }
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = 0; (i = next++) < cases.size();) {
+      const auto [p, length] = cases[i];
+      const auto engine = make(p, length);
+      engine->square(loaded(*engine, Residue::random(p, length)), 10, Step::lucas_lehmer(p / 3));
+      EXPECT_TRUE(is_sound(engine->finish())) << "M" << p << " at " << length_text(length);
+    }
+  };
+  std::vector<std::jthread> threads(1 + (list_gpus().front().memory_bytes >> 33));
+  for (std::jthread& thread : threads) thread = std::jthread(work);
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, LargeCufft, testing::Values(EngineKind::cufft), EngineFixture::name);
@@ -69,10 +100,10 @@ TEST_P(LargeTwoPass, AgreesWithCufftAtTheFirstAndLastExponentOfEveryLength) {
       leave_out(length_text(length));
       continue;
     }
-    Exponent first = std::clamp(covered + 1, least_exponent(GetParam(), length), limit);
-    while (prime_at_most(first) != first) ++first;
+    const Exponent last = prime_at_most(std::min(limit, max_exponent));
+    const Exponent first = first_prime(GetParam(), length, covered, last);
     const std::jthread other(expect_same_as_cufft, gpu, first, length);
-    expect_same_as_cufft(gpu, prime_at_most(std::min(limit, max_exponent)), length);
+    expect_same_as_cufft(gpu, last, length);
     covered = limit;
   }
 }

@@ -38,6 +38,11 @@ inline Residue plain_squarings(const Residue& start, std::uint32_t k) {
   return {start.exponent(), x};
 }
 
+// As if the bit had changed in memory.
+inline Residue flipped(const Residue& residue, std::uint32_t bit) {
+  return {residue.exponent(), residue.value() ^ (mpz_class(1) << bit), residue.fingerprint()};
+}
+
 // The message of the `Expected` that `action` throws.
 template <class Expected, class Action>
 std::string message_of(Action action) {

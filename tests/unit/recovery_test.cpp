@@ -40,7 +40,7 @@ TEST_F(Recovery, TriesAgainAfterOneErrorAndCountsItsKind) {
        std::vector<std::pair<Health, ErrorCounts>>{{{0.45F}, {.round_off = 1}},
                                                    {{NAN}, {.invalid = 1}},
                                                    {{INFINITY, "a product"}, {.invalid = 1}},
-                                                   {{0.1F, "a constant table"}, {.checksum = 1}}}) {
+                                                   {{0.1F, "a product"}, {.checksum = 1}}}) {
     lengths = rollbacks = {};
     fail_at(250, 1, seen_as(health));
     EXPECT_EQ(errors_on_the_way_to_the_result(), errors);
@@ -155,7 +155,37 @@ TEST_F(Recovery, ADeviceThatFailsIsTriedAgainUntilItIsLost) {
   EXPECT_EQ(last_saved->errors, ErrorCounts{.device = 4});
 }
 
-// Flips that the engine does not see, as in a GPU's registers or the host's memory.
+TEST_F(Recovery, AStateThatChangesInMemoryGivesWayToTheNewestStoredOne) {
+  stored = {true_state(p, 100), true_state(p, 150), true_state(p, 400)};
+  fail_at(250, 1, [this](Residue&) {
+    auto& kept = const_cast<TestState&>(*last_saved);
+    kept.residue = flipped(kept.residue, 70);
+    return Health{0.45F};
+  });
+  EXPECT_EQ(errors_on_the_way_to_the_result(), ErrorCounts{.round_off = 1});
+  EXPECT_EQ(rollbacks, Numbers{150});
+  EXPECT_EQ(wrong_saves, 0);
+}
+
+// The host finds that out on its own thread, so the driver hears of it at the next save or the end.
+TEST(DamagedSaves, AreCountedAndMadeUpFor) {
+  struct Host : RecordingHost {
+    bool last_save_was_damaged() override {
+      return !saves.empty() && saves.back() == damaged && std::exchange(damaged, 0) != 0;
+    }
+    std::uint32_t damaged = 0;
+  };
+  for (const std::uint32_t iteration : {200, 521}) {
+    Host host;
+    host.damaged = iteration;
+    const auto [state, is_result] = host.run();
+    EXPECT_TRUE(is_result && is_true(*state));
+    EXPECT_EQ(state->errors, ErrorCounts{.checksum = 1});
+    EXPECT_EQ(std::ranges::count(host.saves, iteration), 2);
+  }
+}
+
+// Flips that get past the exact check: one in millions does, and so may a fault of the program.
 int wrong_results_of_silent_flips(bool paranoid) {
   std::mt19937 random(1);
   int wrong = 0;
