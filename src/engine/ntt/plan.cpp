@@ -58,7 +58,7 @@ LengthLimits ntt_limits() {
 
 // A row of more than 2048 points has to be split, which costs a tenth, so the rows are as many as
 // that takes, or as fit 64 KiB. Short of that, 512 are quickest. There are 192 at least where there
-// can be: damage to a column may show at only a few of the 61 weights, and should meet each often.
+// can be, which gives the threads of a column tile enough to do.
 std::optional<Shape> ntt_shape(std::uint32_t fft_length) {
   if (!is_ntt_length(fft_length)) return std::nullopt;
   const auto twos = static_cast<std::uint32_t>(std::countr_zero(fft_length));
