@@ -16,13 +16,11 @@ LEHMER_DEVICE bool is_aimed_at(kernels::Site site) {
   return aim_of_file != nullptr && __ldg(reinterpret_cast<int*>(&aim_of_file->site)) == int(site);
 }
 
-static __device__ __noinline__ void visit(void* memory, std::size_t bytes) {
-  aim_of_file->visit(memory, bytes, threadIdx.x, blockDim.x, blockIdx.x, gridDim.x);
-}
+LEHMER_DEVICE const Aim& current_aim() { return *aim_of_file; }
 
 template <class T>
 __device__ __noinline__ T visited(T value) {
-  visit(&value, sizeof value);
+  aim_of_file->visit(&value, sizeof value, threadIdx.x, blockDim.x, blockIdx.x, gridDim.x);
   return value;
 }
 
@@ -30,6 +28,7 @@ __device__ __noinline__ T visited(T value) {
 
 inline constinit thread_local Aim emulated_aim;
 
+inline const Aim& current_aim() { return emulated_aim; }
 inline bool is_aimed_at(kernels::Site site) { return emulated_aim.site == site; }
 
 void visit(void* memory, std::size_t bytes);  // the emulator has one
@@ -52,7 +51,11 @@ LEHMER_DEVICE void expose(Site site, T& value) {
 }
 
 LEHMER_DEVICE void expose_shared_memory(void* memory, unsigned bytes) {
-  if (faults::is_aimed_at(Site::shared_memory)) faults::visit(memory, bytes);
+  if (!faults::is_aimed_at(Site::shared_memory)) return;
+  std::uint32_t& word =
+      static_cast<std::uint32_t*>(memory)[faults::current_aim().spoil.place % (bytes / 4)];
+  const std::uint32_t before = word;
+  if (const std::uint32_t after = faults::visited(before); after != before) word = after;
 }
 
 }  // namespace lehmer::kernels
