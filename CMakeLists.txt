@@ -43,6 +43,16 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(GMP_INCLUDE_DIR gmpxx.h REQUIRED)
 find_library(GMP_LIBRARY gmp REQUIRED)
+# Linked in, since few systems have it. vcpkg's may be a DLL, which goes beside the program.
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+if(MSVC)
+  find_library(UTF8PROC_LIBRARY NAMES utf8proc_static utf8proc REQUIRED)
+else()
+  find_library(UTF8PROC_LIBRARY libutf8proc.a REQUIRED)
+endif()
+if(NOT MSVC OR UTF8PROC_LIBRARY MATCHES _static)
+  add_compile_definitions(UTF8PROC_STATIC)
+endif()
 
 configure_file(src/base/version.hpp.in generated/base/version.hpp)
 embed_text(${PROJECT_BINARY_DIR}/generated/embedded.cpp
@@ -57,6 +67,9 @@ embed_text(${PROJECT_BINARY_DIR}/generated/embedded.cpp
 add_library(lehmer_base STATIC
   ${PROJECT_BINARY_DIR}/generated/embedded.cpp
   src/base/files.cpp
+  src/base/owned_file.cpp
+  src/base/side_thread.cpp
+  src/base/stopwatch.cpp
   src/base/text.cpp
   src/base/user_text.cpp
   src/engine/engine_kind.cpp
@@ -69,13 +82,15 @@ add_library(lehmer_base STATIC
   src/math/word_layout.cpp
   src/platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
 target_include_directories(lehmer_base PUBLIC src kernels ${PROJECT_BINARY_DIR}/generated)
-target_include_directories(lehmer_base SYSTEM PUBLIC ${GMP_INCLUDE_DIR})
-target_link_libraries(lehmer_base PUBLIC ${GMP_LIBRARY} fmt::fmt-header-only Threads::Threads)
+target_include_directories(lehmer_base SYSTEM PUBLIC ${GMP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
+target_link_libraries(lehmer_base
+  PUBLIC ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} fmt::fmt-header-only Threads::Threads)
 compile_by_folder(lehmer_base)
 
 # Above engine/gpu.hpp. CUDA's headers are not on this include path.
 add_library(lehmer_host STATIC
   src/app/arguments.cpp
+  src/app/assignment_run.cpp
   src/app/bench_command.cpp
   src/app/cert_task.cpp
   src/app/console.cpp
@@ -85,13 +100,16 @@ add_library(lehmer_host STATIC
   src/app/ll_task.cpp
   src/app/memory_test_command.cpp
   src/app/options.cpp
+  src/app/outboxes.cpp
   src/app/point_writer.cpp
   src/app/proof_builder.cpp
   src/app/proof_display.cpp
+  src/app/proof_planner.cpp
   src/app/prp_task.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
   src/app/result_recorder.cpp
+  src/app/saved_test.cpp
   src/app/self_test_command.cpp
   src/app/settings.cpp
   src/app/status_command.cpp
@@ -113,6 +131,7 @@ add_library(lehmer_host STATIC
   src/drivers/prp_sequence.cpp
   src/drivers/recovery.cpp
   src/drivers/self_test.cpp
+  src/drivers/squarings.cpp
   src/drivers/verdict.cpp
   src/engine/cudalucas_lengths.cpp
   src/engine/factory.cpp
@@ -126,8 +145,11 @@ add_library(lehmer_host STATIC
   src/work/checkpoint_store.cpp
   src/work/checkpoint_writer.cpp
   src/work/forecast.cpp
+  src/work/foreign_saves.cpp
+  src/work/intake.cpp
   src/work/live_progress.cpp
   src/work/locks.cpp
+  src/work/other_queues.cpp
   src/work/peer_files.cpp
   src/work/peer_formats.cpp
   src/work/point_store.cpp

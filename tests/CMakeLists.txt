@@ -43,6 +43,7 @@ add_executable(host_tests
   unit/result_test.cpp
   unit/self_test_test.cpp
   unit/settings_test.cpp
+  unit/user_text_test.cpp
   unit/work_line_test.cpp)
 target_compile_definitions(host_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(host_tests PRIVATE lehmer_sanitized GTest::gtest_main ${GMPXX_LIBRARY})

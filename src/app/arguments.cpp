@@ -9,6 +9,7 @@
 #include <array>
 
 #include "base/errors.hpp"
+#include "base/user_text.hpp"
 #include "base/version.hpp"
 #include "engine/engine_kind.hpp"
 
@@ -26,7 +27,7 @@ bool has_single_dash(const std::string& word) {
 std::string for_cli11(const std::string& word) { return has_single_dash(word) ? "-" + word : word; }
 
 UsageError unknown_option(const std::string& word) {
-  return UsageError{fmt::format("unknown option '{}'; -h lists the options", word)};
+  return UsageError{fmt::format("unknown option {}; -h lists the options", in_quotes(word))};
 }
 
 // CLI11 would read a misspelt -foo as -f with the value oo.
@@ -35,6 +36,17 @@ void refuse_unknown_flag(const std::string& word) {
     return std::isalpha(static_cast<unsigned char>(word[i])) != 0;
   };
   if (word.size() > 2 && word[0] == '-' && is_letter(1) && is_letter(2)) throw unknown_option(word);
+}
+
+// CLI11's message starts with the flag's name and a colon.
+UsageError lack_of_values(const CLI::App& app, const CLI::ArgumentMismatch& error) {
+  const std::string text = error.what();
+  const auto name = text.substr(0, text.find(':'));
+  const CLI::Option* option = app.get_option_no_throw(name);
+  if (option == nullptr) return UsageError{text};
+  return UsageError{fmt::format("{} needs {} after it; -h lists the options",
+                                has_single_dash(name.substr(1)) ? name.substr(1) : name,
+                                option->get_option_text())};
 }
 
 // One heading of the help, and its flags.
@@ -80,6 +92,7 @@ void declare_flags(CLI::App& app) {
   test.flag("--paranoid", "Compute everything twice and compare, at half the speed");
   test.option("--shift", "N", "Start shifted by N bits (random)");
   test.option("--iters", "N", "Stop at iteration N, save, and print its res64");
+  test.flag("--report", "Let AutoPrimeNet send the result of EXPONENT to GIMPS");
 
   Group prp(app, "PRP tests");
   prp.flag("--prp", "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
@@ -111,7 +124,7 @@ void declare_flags(CLI::App& app) {
   instead.option("-r", "[1]", "Self-test; -r 1 is the long one")->expected(0, 1);
   instead.option("-memtest", "BLOCKS PASSES", "Test BLOCKS times 25 MiB of the GPU's memory");
   instead.flag("--bench", "Time the EXPONENTs, or five typical ones");
-  instead.flag("--compare", "With --bench: time every engine, the CPU too")->needs("--bench");
+  instead.flag("--compare", "With --bench: time every engine, the CPU too");
   instead.option("-cufftbench", "FROM TO PASSES", "Time and table the lengths in a range of K");
   instead.option("-threadbench", "FROM TO PASSES MODE", "The same as -cufftbench");
 }
@@ -149,8 +162,10 @@ Arguments::Arguments(std::vector<std::string> words)
   } catch (const CLI::CallForHelp&) {
     wants_help_ = true;
     return;
+  } catch (const CLI::ArgumentMismatch& error) {
+    throw lack_of_values(*app_, error);
   } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
+    throw UsageError("the command line is not understood: " + in_quotes(error.what()));
   }
   if (app_->remaining_size() != 0) throw unknown_option(app_->remaining().front());
 }

@@ -27,13 +27,13 @@ void time_and_report(Engine& engine, Exponent exponent, Console& console) {
         {"test-seconds", test_seconds}}});
 }
 
-void compare_engines(Exponent exponent, const EngineRequest& request, const Gpu* gpu,
-                     Console& console) {
+void compare_engines(Exponent exponent, EngineRequest request, const Gpu* gpu, Console& console) {
   for (const EngineKind kind : gpu_engine_kinds) {
     if (gpu == nullptr) break;
     try {
-      auto factory = make_factory({kind, request.fft_length, request.device}, console);
-      time_and_report(*factory.make(exponent), exponent, console);
+      request.kind = kind;
+      time_and_report(*make_supervised(make_shared_factory(request, console), exponent), exponent,
+                      console);
     } catch (const UsageError& cause) {
       console.notice(fmt::format("Left out: {}.", cause.what()));
     }
@@ -45,8 +45,8 @@ void compare_engines(Exponent exponent, const EngineRequest& request, const Gpu*
 }  // namespace
 
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console) {
-  auto factory = make_factory(request, console);
-  const Gpu* gpu = factory.gpu();
+  const auto factory = make_shared_factory(request, console);
+  const Gpu* gpu = factory->gpu();
   console.notice(
       fmt::format("Timing Lucas-Lehmer iterations on {}.", gpu != nullptr ? gpu->name : "the CPU"));
   console.heading("  exponent  engine  length     us/iter  whole test");
@@ -54,7 +54,7 @@ void run_command(const BenchCommand& command, const EngineRequest& request, Cons
     if (command.engines == BenchCommand::Engines::all) {
       compare_engines(exponent, request, gpu, console);
     } else {
-      time_and_report(*factory.make(exponent), exponent, console);
+      time_and_report(*make_supervised(factory, exponent), exponent, console);
     }
   }
 }

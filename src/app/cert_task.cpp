@@ -3,6 +3,7 @@
 
 #include "app/task.hpp"
 #include "base/files.hpp"
+#include "base/owned_file.hpp"
 #include "drivers/prp.hpp"
 
 namespace lehmer {
@@ -28,9 +29,12 @@ class CertTask final : public Task {
   }
 
   // AutoPrimeNet would take it for the start of the next Cert of this exponent.
-  void after_result() override {
-    std::error_code ignored;
-    std::filesystem::remove(file_, ignored);
+  void after_result(const TestState& finished) override {
+    const Residue& start = finished.gerbicz.value().start;
+    const std::size_t size = Residue::byte_count(spec_.exponent);
+    OwnedFile(file_, size + 1, [&](std::string_view bytes) {
+      return bytes.size() == size && Residue::from_bytes(spec_.exponent, bytes) == start;
+    }).remove();
   }
 
  private:
@@ -40,13 +44,13 @@ class CertTask final : public Task {
     try {
       bytes = read_file(file_, size + 1);
     } catch (const FileError& cause) {
-      throw InputError(fmt::format("{}. AutoPrimeNet downloads this start value", cause.what()));
+      throw FileError(fmt::format("{}. AutoPrimeNet downloads this start value", cause.what()));
     }
     if (bytes.size() != size) {
-      throw InputError(fmt::format("{} is not {} bytes long", file_.string(), size));
+      throw FileError(fmt::format("{} is not {} bytes long", file_.string(), size));
     }
     Residue value = Residue::from_bytes(spec_.exponent, bytes);
-    if (value.is_zero()) throw InputError(file_.string() + " holds 0, which is no start value");
+    if (value.is_zero()) throw FileError(file_.string() + " holds 0, which is no start value");
     return value;
   }
 

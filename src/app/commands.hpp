@@ -11,8 +11,6 @@
 
 namespace lehmer {
 
-inline constexpr const char* log_file = "lehmer.log";
-
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const QueueCommand& command, const EngineRequest& request, Console& console);
 void run_command(const StatusCommand& command, const EngineRequest& request, Console& console);
@@ -21,10 +19,10 @@ void run_command(const MemoryTestCommand& command, const EngineRequest& request,
 void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console);
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console);
 void run_command(const TuneCommand& command, const EngineRequest& request, Console& console);
-void print_info(Console& console);
+void print_info(const EngineRequest& request, Console& console);
 
 // The self-test on any list. Throws ArithmeticError unless every residue that it ran matched.
-void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factory,
+void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& request,
                    Console& console);
 
 // `rounds` of each pattern. Throws ArithmeticError at the first fault.

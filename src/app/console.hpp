@@ -1,8 +1,9 @@
-// Everything that the program says: to a terminal, a pipe or a script, and to the log file.
-// Any thread may call.
+// Everything that the program says: to a terminal, a pipe or a script, and to the log file. Any
+// text may hold a user's, so control characters are escaped here. Any thread may call.
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -15,6 +16,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/side_thread.hpp"
 
 namespace spdlog {
 class logger;
@@ -40,11 +42,15 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
-  // From here on every line is also appended to this file. Failure is a warning.
+  // From here on every line is also appended to this file, with assignment IDs masked. Failure is
+  // a warning.
   void open_log(const std::filesystem::path& path);
 
   void report(const Event& event);
   void notice(const std::string& text);
+
+  // A notice whose line ends are meant as such.
+  void paragraph(const std::string& text);
 
   // Unless this very text has been given before.
   void notice_once(const std::string& text);
@@ -63,17 +69,22 @@ class Console {
 
   // To standard error, and as an event.
   void warn(const std::string& text);
+  void warn_once(const std::string& text);
   void error(const std::string& text);
 
  private:
   [[nodiscard]] std::optional<int> bar_columns() const;
+  bool is_new(const std::string& text);
   void complain(std::string_view kind, const std::string& text);
   void print(const Event& event);
   void log(const std::string& text);
   void erase_bar();
+  void put(std::FILE* stream, std::string text);
 
   Format format_;
   std::mutex mutex_;
+  SideThread output_thread_;
+  SideThread error_thread_;
   std::shared_ptr<spdlog::logger> log_;
   std::filesystem::path log_path_;
   std::set<std::string> given_once_;

@@ -16,13 +16,23 @@ inline EngineFactory make_factory(const EngineRequest& request, Console& console
           [&console](const std::string& text) { console.notice_once(text); }};
 }
 
-// An engine that is given up after `timeout_seconds` of silence. Its thread may then outlive the
-// caller, and so shares the factory.
+inline std::shared_ptr<EngineFactory> make_shared_factory(const EngineRequest& request,
+                                                          Console& console) {
+  return std::make_shared<EngineFactory>(make_factory(request, console));
+}
+
+// An engine that is given up if its GPU hangs. Its thread may then outlive the caller, and so
+// shares the factory.
 inline std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& factory,
-                                               Exponent exponent, std::uint32_t min_length,
-                                               double timeout_seconds) {
+                                               Exponent exponent, std::uint32_t min_length = 0) {
   return make_supervised_engine([=] { return factory->make(exponent, min_length); },
-                                timeout_seconds);
+                                factory->request().timeout_seconds);
+}
+
+// For a command that needs a GPU: naming the device makes a missing one an error.
+inline Gpu required_gpu(EngineRequest request, Console& console) {
+  request.device = request.device.value_or(0);
+  return *make_factory(request, console).gpu();
 }
 
 }  // namespace lehmer

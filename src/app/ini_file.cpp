@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -17,9 +18,46 @@ namespace {
 constexpr std::size_t max_mib = 1;
 constexpr auto npos = std::string_view::npos;
 
-// The text after a key's '=', read as whatever the key needs.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> quotes{
+    {{"\"", "\""}, {"'", "'"}, {"\u201C", "\u201D"}, {"\u2018", "\u2019"}, {"\u201E", "\u201C"}}};
+
+bool is_comment(std::string_view text) {
+  text = trimmed(text);
+  return text.empty() || text.starts_with("//") || text.find_first_of("#;") == 0;
+}
+
+// The one reader of what follows a key's '=', whatever the key.
+struct ValueText {
+  // A name may hold # or ;, so a comment after it needs a blank first.
+  explicit ValueText(std::string_view text) : value(text), statement(text) {
+    const auto bare = trimmed(text);
+    const auto start = bare.empty() ? text.size() : text.find(bare.front());
+    for (const auto& [open, close] : quotes) {
+      if (!bare.starts_with(open)) continue;
+      const auto end = text.find(close, start + open.size());
+      is_sound = end != npos && is_comment(text.substr(end + close.size()));
+      if (!is_sound) return;
+      value = text.substr(start + open.size(), end - start - open.size());
+      statement = text.substr(0, end + close.size());
+      is_quoted = true;
+      return;
+    }
+    auto end = bare.find_first_of("#;") == 0 ? 0 : text.find_first_of(" \t", start);
+    while (end != 0 && end != npos && !is_comment(text.substr(end))) {
+      end = text.find_first_of(" \t", text.find_first_not_of(" \t", end));
+    }
+    value = statement = text.substr(0, end);
+  }
+
+  std::string_view value;      // without its quotes
+  std::string_view statement;  // all but the comment
+  bool is_quoted = false;
+  bool is_sound = true;
+};
+
+// A value, read as whatever its key needs.
 struct Value {
-  // Without a comment.
+  // No number holds these marks, so here a comment needs no blank.
   [[nodiscard]] std::string_view word() const {
     return trimmed(text.substr(0, std::min(text.find_first_of("#;"), text.find("//"))));
   }
@@ -41,17 +79,22 @@ struct Value {
     throw UsageError(fmt::format("{} needs 0 or 1, not {}", key, in_quotes(word())));
   }
 
-  // A name may hold a #, so a comment after it needs a blank first.
+  // "a; b" may be a name, or a name and a comment.
   [[nodiscard]] std::filesystem::path path() const {
     const auto name = trimmed(text);
-    if (const auto end = name.find('"', 1); name.starts_with('"') && end != npos) {
-      return path_from(name.substr(1, end - 1));
+    const auto mark = name.find_first_of("#;");
+    if (!is_quoted && mark != npos &&
+        (mark + 1 == name.size() || name.find_first_of(" \t", mark) != npos)) {
+      throw UsageError(
+          fmt::format("{} needs a blank before a comment, or quotes round a name with '{}': {}",
+                      key, name[mark], in_quotes(name)));
     }
-    return path_from(trimmed(name.substr(0, std::min(name.find(" # "), name.find("\t# ")))));
+    return path_from(name);
   }
 
   std::string_view key;
   std::string_view text;
+  bool is_quoted;
 };
 
 OutputStyle& output_of(Settings& settings) {
@@ -115,31 +158,41 @@ const std::array<Key, 27> ini_keys{{
 class IniReader {
  public:
   // Returns why the line has no effect, if the user should know.
-  std::string read(std::string_view line) {
-    if (line.empty() || line.starts_with("//") || line.find_first_of("#;[") == 0) return "";
+  std::string read(std::string_view raw) {
+    const auto visible = visible_text(without_comment(raw));
+    const auto line = trimmed(visible);
+    if (is_comment(line) || line.starts_with('[')) return "";
     const auto equals = line.find('=');
     if (equals == npos) return in_quotes(line) + " is not Key=value";
 
     const auto name = trimmed(line.substr(0, equals));
     const Key* key = find_key(lower_case(name));
     if (key == nullptr) return "there is no setting " + in_quotes(name);
-    // A template may start with blanks, unless they are those of "Key = value".
-    const auto rest = line.substr(equals + 1);
-    auto text = name.size() == equals ? rest : trimmed(rest);
-    if (const auto bare = trimmed(rest);
-        bare.size() >= 2 && bare.starts_with('"') && bare.ends_with('"')) {
-      text = bare.substr(1, bare.size() - 2);
+    const ValueText given(line.substr(equals + 1));
+    if (!given.is_sound) {
+      throw UsageError(fmt::format("{} needs its whole value in one pair of quotes, or none: {}",
+                                   key->name, in_quotes(trimmed(given.statement))));
     }
+    // A template may start with blanks, unless they are those of "Key = value".
+    const auto text = given.is_quoted || name.size() == equals ? given.value : trimmed(given.value);
     if (text.empty()) return "";
 
     const auto [first, is_new] = given_.emplace(key->name, text);
-    if (is_new) key->apply(settings, {key->name, text});
+    if (is_new) key->apply(settings, {key->name, text, given.is_quoted});
     return first->second == text ? "" : fmt::format("{} is set further up", key->name);
   }
 
   Settings settings;
 
  private:
+  // It goes before the line is decoded, so that it may be in any encoding.
+  static std::string_view without_comment(std::string_view line) {
+    if (is_comment(line) || trimmed(line).starts_with('[')) return "";
+    const auto equals = line.find('=');
+    if (equals == npos) return line;
+    return line.substr(0, equals + 1 + ValueText(line.substr(equals + 1)).statement.size());
+  }
+
   static const Key* find_key(const std::string& lower) {
     for (const Key& key : ini_keys) {
       if (lower_case(key.name) == lower) return &key;
@@ -159,7 +212,7 @@ Settings read_ini_file(const std::filesystem::path& file, const Warn& warn) {
   for (int number = 1; !text.empty(); ++number) {
     const auto place = [&] { return fmt::format("{}, line {}: ", file.string(), number); };
     try {
-      const auto remark = reader.read(trimmed(visible_text(take_text_line(text))));
+      const auto remark = reader.read(take_text_line(text));
       if (!remark.empty()) warn(place() + remark + "; the line is ignored");
     } catch (const UsageError& cause) {
       throw UsageError(place() + cause.what());

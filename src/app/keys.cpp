@@ -135,7 +135,7 @@ std::jthread listen_for_keys(LiveSettings& settings, Console& console) {
       Settings changed = settings.get();
       const auto answer = apply_key(*key, changed);
       if (answer.empty()) continue;
-      console.notice(answer);
+      console.paragraph(answer);
       settings.set(std::move(changed));
     }
   });

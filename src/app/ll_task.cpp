@@ -27,7 +27,9 @@ class LlTask final : public Task {
     return run_lucas_lehmer(std::move(state), settings, host);
   }
 
-  void remove_files() override { peers_.remove_all(); }
+  void remove_files(Peers peers) override {
+    peers == Peers::keep ? peers_.withdraw_progress() : peers_.remove_all();
+  }
 
  private:
   Exponent exponent_;

@@ -1,17 +1,72 @@
+#include <gmp.h>
+
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
+#include <exception>
 #include <new>
+#include <thread>
 
 #include "app/commands.hpp"
 #include "app/exit_code.hpp"
 #include "base/errors.hpp"
-#include "engine/supervised_engine.hpp"
+#include "base/side_thread.hpp"
+#include "base/stopwatch.hpp"
+#include "platform/platform.hpp"
 
 namespace lehmer {
 namespace {
 
+constexpr const char* out_of_memory = "out of host memory";
+
+// For failures that cannot be thrown. To the files such an end is like a kill, which they survive.
+class LastWords {
+ public:
+  explicit LastWords(Console& to) {
+    console = &to;
+    // GMP would abort, and no exception may pass through it.
+    mp_set_memory_functions(
+        [](std::size_t size) { return or_end(std::malloc(size)); },
+        [](void* old, std::size_t, std::size_t size) { return or_end(std::realloc(old, size)); },
+        nullptr);
+    std::set_terminate([] { end(cause_of(std::current_exception())); });
+  }
+  LastWords(const LastWords&) = delete;
+  LastWords& operator=(const LastWords&) = delete;
+  ~LastWords() { console = nullptr; }
+
+ private:
+  static void* or_end(void* memory) {
+    if (memory == nullptr) end(out_of_memory);
+    return memory;
+  }
+
+  static const char* cause_of(const std::exception_ptr& failure) {
+    try {
+      if (failure) std::rethrow_exception(failure);
+    } catch (const std::bad_alloc&) {
+      return out_of_memory;
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+    return "a fault in lehmer";
+  }
+
+  [[noreturn]] static void end(const char* cause) {
+    if (Console* const first = console.exchange(nullptr)) {
+      first->error(cause);
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));  // another thread is saying it
+    }
+    std::_Exit(static_cast<int>(ExitCode::internal));
+  }
+
+  static inline std::atomic<Console*> console = nullptr;
+};
+
 void run_command(const PrintCommand& command, const EngineRequest& /*request*/, Console& console) {
-  console.notice(command.text);
+  console.paragraph(command.text);
 }
 
 ExitCode run(const std::vector<std::string>& arguments, Console& console) {
@@ -20,8 +75,9 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
     return code;
   };
   try {
+    discount_suspensions();
     const Options options = parse_options(arguments, warn_on(console));
-    if (options.print_info) print_info(console);
+    if (options.print_info) print_info(options.engine, console);
     if (!options.notice.empty()) console.notice(options.notice);
     std::visit([&](const auto& command) { run_command(command, options.engine, console); },
                options.command);
@@ -49,7 +105,7 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
   } catch (const DeviceError& error) {
     return fail(error, ExitCode::device_failure);
   } catch (const std::bad_alloc&) {
-    return fail(Error("out of host memory"), ExitCode::internal);
+    return fail(Error(out_of_memory), ExitCode::internal);
   } catch (const std::exception& error) {
     return fail(error, ExitCode::internal);
   }
@@ -60,11 +116,13 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
 
 int main(int argc, char** argv) {
   using lehmer::Console;
+  lehmer::platform::open_standard_streams();
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   // Ahead of the parser, so that a script gets the parser's errors as JSON too.
   const bool json = std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
   Console console(json ? Console::Format::json : Console::Format::text);
+  const lehmer::LastWords last_words(console);
   const auto code = static_cast<int>(lehmer::run(arguments, console));
-  if (lehmer::has_hung_engines()) std::_Exit(code);
+  if (lehmer::SideThread::any_left_behind()) std::_Exit(code);
   return code;
 }

@@ -10,6 +10,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "drivers/batch_sizer.hpp"
+#include "engine/supervisor.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
@@ -17,6 +18,21 @@ namespace {
 
 // In the order of MemoryPattern.
 constexpr std::array pattern_names{"solid", "checkerboard", "walking-bit", "address", "random"};
+
+class SupervisedMemory final : public TestMemory {
+ public:
+  SupervisedMemory(const Gpu& gpu, std::size_t most_bytes, double timeout_seconds)
+      : memory_([=] { return make_test_memory(gpu, most_bytes); }, timeout_seconds) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return memory_->bytes(); }
+  void fill(MemoryPattern pattern) override { memory_.call(&TestMemory::fill, pattern); }
+  MemoryFaults sweep(MemoryPattern pattern, std::uint32_t first, std::uint32_t count) override {
+    return memory_.call(&TestMemory::sweep, pattern, first, count);
+  }
+
+ private:
+  Supervised<TestMemory> memory_;
+};
 
 struct Outcome {
   std::uint32_t rounds = 0;
@@ -72,17 +88,15 @@ void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console)
 }
 
 void run_command(const MemoryTestCommand& command, const EngineRequest& request, Console& console) {
-  // Naming the device makes a missing GPU an error.
-  auto factory = make_factory({{}, {}, request.device.value_or(0)}, console);
-  const Gpu& gpu = *factory.gpu();
-  const auto memory = make_test_memory(gpu, command.blocks * TestMemory::block_bytes);
+  const Gpu gpu = required_gpu(request, console);
+  SupervisedMemory memory(gpu, command.blocks * TestMemory::block_bytes, request.timeout_seconds);
   platform::catch_stop_signals();
-  console.notice(fmt::format("Testing {} MiB of the {} MiB on {}.", memory->bytes() >> 20,
+  console.notice(fmt::format("Testing {} MiB of the {} MiB on {}.", memory.bytes() >> 20,
                              gpu.memory_bytes >> 20, gpu.name));
-  if (memory->bytes() < 2 * gpu.l2_cache_bytes) {
+  if (memory.bytes() < 2 * gpu.l2_cache_bytes) {
     console.warn("so little fits in the card's cache; ask for more blocks to reach its memory");
   }
-  run_memory_test(*memory, command.rounds, console);
+  run_memory_test(memory, command.rounds, console);
 }
 
 }  // namespace lehmer

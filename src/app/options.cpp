@@ -10,6 +10,7 @@
 #include "app/ini_file.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "base/user_text.hpp"
 #include "base/version.hpp"
 
 namespace lehmer {
@@ -61,7 +62,7 @@ class Interpreter {
       options.command = test_command(options.engine);
       return options;
     }
-    refuse({"--prp", "--factors"}, "is for the test of an exponent");
+    refuse({"--prp", "--factors", "--report"}, "is for the test of an exponent");
     if (given("-threads")) options.notice = "No effect on any engine: -threads.";
     if (given("--shift") || given("--iters")) {
       options.notice = "--shift and --iters have no effect here: they are for a test.";
@@ -70,8 +71,7 @@ class Interpreter {
       options.command = self_test_command();
     } else if (given("--verify")) {
       if (!words_.empty()) throw UsageError("--verify takes one file, and no exponent");
-      options.command =
-          VerifyCommand{path_from(text_of("--verify")), settings_.gpu_timeout_seconds};
+      options.command = VerifyCommand{path_from(text_of("--verify"))};
     } else if (given("-memtest")) {
       options.command = memory_test_command(options.engine);
     } else if (given("--bench")) {
@@ -118,8 +118,6 @@ class Interpreter {
     test.report_interval = count_of("-x", 1).value_or(test.report_interval);
     test.stop_iteration = count_of("--iters", 1).value_or(test.stop_iteration);
     test.paranoid = test.paranoid || given("--paranoid");
-    settings_.gpu_timeout_seconds =
-        count_of("--gpu-timeout", 1).value_or(settings_.gpu_timeout_seconds);
     settings_.print_info = settings_.print_info || given("-info");
     settings_.keys = settings_.keys || given("-k");
     ProofWishes& proof = settings_.proof;
@@ -151,11 +149,12 @@ class Interpreter {
 
   [[nodiscard]] EngineRequest engine_request() const {
     EngineRequest request;
+    if (const auto seconds = count_of("--gpu-timeout", 1)) request.timeout_seconds = *seconds;
     if (given("--engine") && text_of("--engine") != "auto") {
       request.kind = engine_named(text_of("--engine"));
       if (!request.kind) {
-        throw UsageError(fmt::format("there is no engine '{}'; the choices are {}",
-                                     text_of("--engine"), engine_choices()));
+        throw UsageError(fmt::format("there is no engine {}; the choices are {}",
+                                     in_quotes(text_of("--engine")), engine_choices()));
       }
     }
     return request;
@@ -174,7 +173,7 @@ class Interpreter {
   void refuse_second_word() const {
     if (words_.size() > 1) {
       throw UsageError(
-          fmt::format("give one exponent or one work file; '{}' is a second", words_[1]));
+          fmt::format("give one exponent or one work file; {} is a second", in_quotes(words_[1])));
     }
   }
 
@@ -182,7 +181,9 @@ class Interpreter {
     const Exponent exponent = parse_exponent(words_.front());
     refuse_second_word();
     check_request(request, exponent);
-    TestCommand command{{{exponent}}, count_of("--shift", 0, exponent - 1), settings_};
+    TestCommand command{
+        {{exponent}}, count_of("--shift", 0, exponent - 1), settings_, given("--report")};
+    command.settings.use_work_file(settings_.work_file);
     if (given("--prp")) {
       command.work.kind = TestKind::prp;
       check_kind(command.work);
@@ -195,23 +196,21 @@ class Interpreter {
   }
 
   [[nodiscard]] QueueCommand queue_command() const {
-    refuse({"--shift", "--iters", "--prp", "--factors"}, "needs an exponent");
+    refuse({"--shift", "--iters", "--prp", "--factors", "--report"}, "needs an exponent");
     refuse_second_word();
-    QueueCommand queue{settings_, count_of("--workers", 1, max_workers), count_of("--worker", 0),
-                       given("--wait")};
-    if (queue.worker_number) {
+    QueueCommand queue{settings_, count_of("--workers", 1, max_workers), given("--wait")};
+    auto file = words_.empty() ? settings_.work_file : path_from(words_.front());
+    if (const auto number = count_of("--worker", 0)) {
       if (!words_.empty()) throw UsageError("--worker chooses its own work file");
-      queue.settings.work_file = fmt::format("worktodo-{}.txt", *queue.worker_number);
-      queue.settings.results_file = fmt::format("results-{}.txt", *queue.worker_number);
+      file = fmt::format("worktodo-{}.txt", *number);
+      queue.settings.results_file = Settings{}.results_file;
     }
-    if (!words_.empty()) {
-      queue.settings.work_file = path_from(words_.front());
-      if (!queue.wait && !exists(queue.settings.work_file)) {
-        throw UsageError(
-            fmt::format("there is no work file '{}'; an exponent is plain digits, without --status",
-                        words_.front()));
-      }
+    if (!words_.empty() && !queue.wait && !exists(file)) {
+      throw UsageError(
+          fmt::format("there is no work file {}; an exponent is plain digits, without --status",
+                      in_quotes(words_.front())));
     }
+    queue.settings.use_work_file(std::move(file));
     return queue;
   }
 

@@ -23,12 +23,12 @@ struct TestCommand {
   Assignment work;
   std::optional<std::uint32_t> shift;  // random if absent
   Settings settings;
+  bool report = false;  // AutoPrimeNet may send the result, though it is of no assignment
 };
 
 struct QueueCommand {
   Settings settings;
-  std::optional<std::size_t> workers;          // one for each GPU if absent
-  std::optional<std::uint32_t> worker_number;  // AutoPrimeNet's, in its --prpll mode
+  std::optional<std::size_t> workers;  // one for each GPU if absent
   bool wait;
 };
 
@@ -38,7 +38,6 @@ struct StatusCommand {
 
 struct VerifyCommand {
   std::filesystem::path file;
-  std::uint32_t gpu_timeout_seconds;
 };
 
 struct MemoryTestCommand {

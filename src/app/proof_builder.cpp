@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
+#include <optional>
 #include <utility>
 
 #include "app/proof_display.hpp"
 #include "drivers/proofs.hpp"
+#include "drivers/squarings.hpp"
 
 namespace lehmer {
 namespace {
@@ -19,38 +22,98 @@ class ProofBuilder {
 
   // An invalid proof comes of a fault while it was built, or of a wrong point. Seven in eight of
   // those are in the top three levels, and each level less doubles the time to verify.
-  std::optional<ProofFile> build(ProofPower power) {
+  ProofFile build(ProofPower wanted) {
     constexpr int most_tries = 5;
+    ProofPower power = wanted;
     for (int tries = 1; tries <= most_tries && power != 0; ++tries) {
       ProofFile file = assemble(power);
-      if (file.power == 0) break;
       if (verifies(file)) return file;
       bench_.warn(fmt::format("the proof of power {} is not valid", file.power));
       if (tries == 1) store_.remove_work();
       power = tries == 1 ? file.power : file.power - 1;
     }
-    bench_.warn("there will be no proof. The result stands, and will need a double check");
-    return std::nullopt;
+    return build_from_scratch(wanted);
   }
 
  private:
-  // Each level is a proof by itself, so the first whose points cannot be read ends the work.
+  enum class Stored { trusted, doubted };
+
+  // The points go first, so that a run that resumes finds the rest missing, and goes on with them.
+  ProofFile build_from_scratch(ProofPower power) {
+    bench_.warn("an interim residue is wrong. All are computed again, which takes a test's time");
+    store_.remove_points();
+    store_.remove_work();
+    mend(1, power, Stored::doubted);
+    ProofFile file = assemble(power);
+    if (verifies(file)) return file;
+    throw ArithmeticError(
+        "the proof is not valid even from new residues, so the result may be wrong. To record it "
+        "without a proof, give --proof-power 0");
+  }
+
   ProofFile assemble(ProofPower power) {
     Proof proof = claim_;
     ProofDisplay display(console_, claim_.exponent(), "building");
-    const auto fall_short = [&](const Error& cause) {
-      bench_.warn(fmt::format("{}. The proof's power falls to {}", cause.what(), proof.power()));
-    };
-    try {
-      while (proof.power() < power) proof.middles.push_back(middle_after(proof, power, display));
-    } catch (const CheckpointError& cause) {
-      fall_short(cause);
-    } catch (const OutOfDeviceMemory& cause) {
-      // Level i takes i registers. The test had four, so below that the shortage will pass.
-      if (proof.power() < 4) throw;
-      fall_short(cause);
+    for (bool is_mended = false; proof.power() < power;) {
+      try {
+        proof.middles.push_back(middle_after(proof, power, display));
+      } catch (const CheckpointError& cause) {
+        if (std::exchange(is_mended, true) || !store_.is_within_reach()) throw must_wait(cause);
+        bench_.warn(fmt::format("{}. What the proof lacks is computed again", cause.what()));
+        mend(proof.power() + 1, power, Stored::trusted);
+      } catch (const OutOfDeviceMemory& cause) {
+        // Level i takes i registers. The test had four, so below that the shortage will pass.
+        if (proof.power() < 4) throw;
+        // Each level is a proof by itself.
+        bench_.warn(fmt::format("{}. The proof's power falls to {}", cause.what(), proof.power()));
+        break;
+      }
     }
     return {encode_proof(proof), proof.power()};
+  }
+
+  static FileError must_wait(const Error& cause) {
+    return FileError{
+        fmt::format("{}. The test is finished and saved, and its result waits for the proof. Put "
+                    "that right, or give a lower --proof-power",
+                    cause.what())};
+  }
+
+  // Each point of these levels that cannot be used is squared from the last one before it.
+  void mend(ProofPower first, ProofPower last, Stored stored) {
+    const Exponent exponent = claim_.exponent();
+    std::map<std::uint32_t, bool> is_needed;
+    for (ProofPower level = 1; level <= last; ++level) {
+      for (const auto point : proof_points(exponent, level)) is_needed[point] = level >= first;
+    }
+    ProofDisplay display(console_, exponent, "building");
+    NumberedResidue known{{exponent, 3}, 0};
+    for (const auto& [point, needed] : is_needed) {
+      if (bench_.stop_requested()) throw Interrupted("Stopped.");
+      display.advanced(1.0 * point / exponent);
+      if (auto residue = stored == Stored::trusted ? read_if_sound(point) : std::nullopt) {
+        known = {std::move(*residue), point};
+      } else if (needed) {
+        known = {squared(std::move(known.residue), point - known.number, bench_), point};
+        write_point(known);
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<Residue> read_if_sound(std::uint32_t point) const {
+    try {
+      return store_.read_point(point);
+    } catch (const CheckpointError&) {
+      return std::nullopt;
+    }
+  }
+
+  void write_point(const NumberedResidue& point) {
+    try {
+      store_.write_point(point.number, point.residue);
+    } catch (const FileError& cause) {
+      throw must_wait(cause);
+    }
   }
 
   Residue middle_after(const Proof& proof, ProofPower power, ProofDisplay& display) {
@@ -101,8 +164,8 @@ class ProofBuilder {
 
 }  // namespace
 
-std::optional<ProofFile> build_proof(const Proof& claim, ProofPower power, const PointStore& store,
-                                     const Workbench& bench, Console& console) {
+ProofFile build_proof(const Proof& claim, ProofPower power, const PointStore& store,
+                      const Workbench& bench, Console& console) {
   return ProofBuilder(claim, store, bench, console).build(power);
 }
 

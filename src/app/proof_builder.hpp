@@ -1,7 +1,7 @@
-// Makes the best proof that a test's interim residues allow, and verifies it.
+// Makes a proof from a test's interim residues, and verifies it. Residues that are missing or
+// damaged are computed again.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "app/console.hpp"
@@ -17,8 +17,9 @@ struct ProofFile {
 };
 
 // `claim` is a proof without middles. What is done so far goes into `store`, so that after
-// Interrupted, or any other end, another call goes on from there.
-std::optional<ProofFile> build_proof(const Proof& claim, ProofPower power, const PointStore& store,
-                                     const Workbench& bench, Console& console);
+// Interrupted, or any other end, another call goes on from there. Throws FileError if the store
+// is out of reach, and ArithmeticError if no residues bear the claim out.
+ProofFile build_proof(const Proof& claim, ProofPower power, const PointStore& store,
+                      const Workbench& bench, Console& console);
 
 }  // namespace lehmer

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
-#include "app/commands.hpp"
-#include "base/stopwatch.hpp"
+#include "app/pause.hpp"
 #include "platform/platform.hpp"
 #include "work/locks.hpp"
 
@@ -18,33 +16,22 @@ namespace fs = std::filesystem;
 
 }  // namespace
 
-std::optional<RecordedResult> find_result(const fs::path& results_file, const Result& result,
-                                          Console& console) {
-  const FileLock lock(results_file, warn_on(console));
-  std::optional<RecordedResult> of_same_run;
-  for (const auto& line : recorded_results(results_file, result.spec.exponent, result.spec.kind)) {
-    if (line.is_of(result)) return line;
-    if (line.is_of_same_run(result)) of_same_run = line;
-  }
-  return of_same_run;
-}
-
 ResultRecorder::ResultRecorder(fs::path results_file, Result result, std::uint32_t fft_length,
-                               bool resumed, Console& console)
+                               bool may_be_there, Console& console)
     : file_(std::move(results_file)),
       result_(std::move(result)),
       fft_length_(fft_length),
-      may_be_there_(resumed),
+      may_be_there_(may_be_there),
       console_(console) {}
 
-void ResultRecorder::append(const std::string& aid) {
+void ResultRecorder::append(const Assignment& work, const Rights& if_new) {
   if (recorded_) return;
   const FileLock lock(file_, warn_on(console_));
   // An append that seems to fail may have worked.
-  if (std::exchange(may_be_there_, true) && is_recorded(file_, result_)) {
+  if (std::exchange(may_be_there_, true) && is_recorded(file_, result_, work)) {
     console_.notice(fmt::format("This result is in {} already.", file_.string()));
   } else {
-    append_result(file_, line(aid));
+    append_result(file_, line(work.aid), if_new);
   }
   recorded_ = true;
 }
@@ -66,9 +53,7 @@ void ResultRecorder::insist_on(const std::string& aid, const std::function<void(
         console_.warn(message("Trying again until that works"));
       }
     }
-    for (const Stopwatch paused; paused.seconds() < pause && !platform::stop_requested();) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
+    pause_unless_stopped(pause);
   }
 }
 

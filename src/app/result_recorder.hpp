@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "app/console.hpp"
@@ -12,20 +11,14 @@
 
 namespace lehmer {
 
-// This result, or else that of the same run for other factors, if it has been recorded. Throws
-// FileError or Interrupted.
-std::optional<RecordedResult> find_result(const std::filesystem::path& results_file,
-                                          const Result& result, Console& console);
-
 class ResultRecorder {
  public:
-  // Only a test that was `resumed` can be in the file already. A new one with the same shift gets a
-  // line of its own.
+  // Unless it `may_be_there`, it gets a line of its own beside any that is just like it.
   ResultRecorder(std::filesystem::path results_file, Result result, std::uint32_t fft_length,
-                 bool resumed, Console& console);
+                 bool may_be_there, Console& console);
 
   // Unless that has been done. Throws FileError or Interrupted.
-  void append(const std::string& aid);
+  void append(const Assignment& work, const Rights& if_new);
 
   // Calls `record`, which must lead to `append`, until it throws no FileError. Meanwhile the result
   // is shown, with `aid`. Only a request to stop ends this early, with that error.

@@ -38,9 +38,10 @@ bool check_and_report(const KnownResidue& known, Engine& engine, Console& consol
 
 }  // namespace
 
-void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factory,
+void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& request,
                    Console& console) {
-  const bool on_cpu = factory.gpu() == nullptr;
+  const auto factory = make_shared_factory(request, console);
+  const bool on_cpu = factory->gpu() == nullptr;
   console.heading("  exponent  engine  length  round-off  res64");
   std::int64_t passed = 0;
   std::int64_t failed = 0;
@@ -50,7 +51,9 @@ void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factor
       ++skipped;
       continue;
     }
-    const auto engine = factory.make_preferring_gpu(known.exponent);
+    const auto engine = make_supervised_engine(
+        [factory, exponent = known.exponent] { return factory->make_preferring_gpu(exponent); },
+        request.timeout_seconds);
     ++(check_and_report(known, *engine, console) ? passed : failed);
   }
 
@@ -64,10 +67,9 @@ void run_self_test(std::span<const KnownResidue> residues, EngineFactory& factor
 }
 
 void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console) {
-  auto factory = make_factory(request, console);
   const bool is_long = command.set == SelfTestCommand::Set::long_list;
   run_self_test(
-      parse_known_residues(is_long ? embedded::long_self_test : embedded::short_self_test), factory,
+      parse_known_residues(is_long ? embedded::long_self_test : embedded::short_self_test), request,
       console);
 }
 

@@ -4,13 +4,47 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "math/length_limits.hpp"
+#include "work/locks.hpp"
+#include "work/work_file.hpp"
 
 namespace lehmer {
+namespace {
+
+bool is_one_file(const std::filesystem::path& one, const std::filesystem::path& other) {
+  std::error_code absent;
+  const auto resolved = [&](const auto& path) {
+    return weakly_canonical(absolute(end_of_links(path)), absent);
+  };
+  return equivalent(one, other, absent) || (resolved(one) == resolved(other) && !absent);
+}
+
+void refuse_files_with_two_jobs(const Settings& settings) {
+  std::vector<std::pair<std::filesystem::path, std::string_view>> files{
+      {settings.work_file, "work file"},
+      {settings.results_file, "results file"},
+      {settings.ini_file, "ini file"},
+      {log_file, "log"},
+      {anchor_name, "lock"}};
+  for (auto& file : WorkFile::add_files_of(settings.work_file)) {
+    files.emplace_back(std::move(file), "add file");
+  }
+  for (std::size_t i = 0; i < 2; ++i) {
+    for (const auto& [other, job] : std::span(files).subspan(i + 1)) {
+      if (!is_one_file(files[i].first, other)) continue;
+      throw UsageError(fmt::format("{} cannot be both the {} and the {}", files[i].first.string(),
+                                   files[i].second, job));
+    }
+  }
+}
+
+}  // namespace
 
 Devices Devices::parse(std::string_view name, std::string_view text) {
   Devices devices;
@@ -34,6 +68,16 @@ Devices Devices::parse(std::string_view name, std::string_view text) {
 
 void Settings::set_fft_length(std::string_view text) {
   fft_length = text == "0" ? std::nullopt : std::optional(parse_fft_length(text));
+}
+
+void Settings::use_work_file(std::filesystem::path file) {
+  work_file = std::move(file);
+  worker_number = WorkFile::worker_number_of(work_file);
+  // Nearly every ini file names the default.
+  if (worker_number && results_file == Settings{}.results_file) {
+    results_file = work_file.parent_path() / fmt::format("results-{}.txt", *worker_number);
+  }
+  refuse_files_with_two_jobs(*this);
 }
 
 void Settings::set_error_limit(std::uint32_t limit) {

@@ -16,6 +16,8 @@
 
 namespace lehmer {
 
+inline constexpr const char* log_file = "lehmer.log";
+
 // With neither, the choice is left to the engine factory.
 struct Devices {
   // "all", or numbers with commas. Throws a UsageError about the setting `name`.
@@ -38,6 +40,10 @@ struct Settings {
   // "0" leaves the choice to the program.
   void set_fft_length(std::string_view text);
 
+  // A work file of AutoPrimeNet's --prpll mode brings its worker's number and its results file.
+  // Throws a UsageError if a file would have two jobs.
+  void use_work_file(std::filesystem::path file);
+
   // In hundredths; it is moved into its range, as CUDALucas does.
   void set_error_limit(std::uint32_t limit);
   [[nodiscard]] std::uint32_t error_limit() const;
@@ -45,6 +51,7 @@ struct Settings {
   std::filesystem::path ini_file = "CUDALucas.ini";
   std::filesystem::path work_file = "worktodo.txt";
   std::filesystem::path results_file = "results.txt";
+  std::optional<std::uint32_t> worker_number;  // AutoPrimeNet's, in its --prpll mode
   std::filesystem::path keep_folder = "savefiles";
   bool keep_checkpoints = false;
   bool print_info = false;
@@ -53,7 +60,6 @@ struct Settings {
   std::optional<std::uint32_t> fft_length;  // a wish, dropped for an exponent that it cannot hold
   TestSettings test;
   ProofWishes proof;
-  std::uint32_t gpu_timeout_seconds = 60;
   bool polite = false;
   std::uint32_t polite_interval = 1;
   std::uint32_t error_reset_percent = 85;

@@ -13,6 +13,7 @@
 #include "work/checkpoint_store.hpp"
 #include "work/forecast.hpp"
 #include "work/live_progress.hpp"
+#include "work/other_queues.hpp"
 #include "work/peer_files.hpp"
 #include "work/prpll_files.hpp"
 #include "work/work_queue.hpp"
@@ -30,18 +31,19 @@ struct Row {
   std::string device{};
 };
 
-std::vector<Row> queued_rows(const fs::path& work_file, Console& console) {
-  auto files = WorkFile::add_files_of(work_file);
-  files.insert(files.begin(), work_file);
+std::vector<Row> queued_rows(const fs::path& work_file, std::vector<std::string>& notices,
+                             Console& console) {
   std::vector<Row> rows;
   std::unordered_set<std::string> listed;
-  for (const fs::path& file : files) {
-    auto list = WorkList::parse(WorkFile(file).text());
+  for (const auto& [file, text] : Intake(work_file, {}).look()) {
+    auto list = WorkList::parse(text);
     for (const LineRemark& remark : list.remarks) console.warn(remark_text(file, remark));
+    if (list.skipped.count != 0) notices.push_back(list.skipped.text(file));
     for (WorkLine& line : list.lines) {
       const Assignment& work = line.assignment;
-      const auto key = fmt::format("{},{},{},{},{}", kind_name(work.kind), work.exponent,
-                                   work.squarings, work.aid, product_of(work.factors).get_str());
+      const auto key = fmt::format("{},{},{},{},{},{}", kind_name(work.kind), work.exponent,
+                                   work.squarings, work.aid, static_cast<int>(work.residue_type),
+                                   product_of(work.factors).get_str());
       if (listed.insert(key).second) rows.push_back({work, {.spec = work}});
     }
   }
@@ -173,7 +175,8 @@ void report_total(const fs::path& work_file, std::size_t count, std::size_t runn
 
 void run_command(const StatusCommand& command, const EngineRequest& request, Console& console) {
   const fs::path& work_file = command.queue.settings.work_file;
-  auto rows = queued_rows(work_file, console);
+  auto notices = unserved_work(work_file);
+  auto rows = queued_rows(work_file, notices, console);
   const auto with_files = exponents_with_files();
   SeenTests seen;  // the first such line has the files
   std::set<Exponent> seen_running;
@@ -202,6 +205,7 @@ void run_command(const StatusCommand& command, const EngineRequest& request, Con
     const auto end = forecast({&row.outlook, 1}, 1);
     report(row, end ? std::optional(end->front()) : std::nullopt, console);
   }
+  for (const auto& notice : notices) console.notice(notice);
   report_total(work_file, rows.size(), running,
                ends ? std::optional(std::ranges::max(*ends)) : std::nullopt, console);
 }

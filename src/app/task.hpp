@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/console.hpp"
+#include "app/outboxes.hpp"
 #include "app/settings.hpp"
 #include "drivers/calculator.hpp"
 #include "drivers/test_host.hpp"
@@ -33,6 +34,10 @@ class Task {
   [[nodiscard]] virtual std::vector<TestState> peer_states() const { return {}; }
   virtual void on_disproved(std::uint32_t /*iteration*/) {}
 
+  // Before `run`, unless the result is recorded. Throws FileError if the test must not go on.
+  enum class Source { own, peer };
+  virtual void prepare(std::uint32_t /*iteration*/, Source /*source*/) {}
+
   virtual TestOutcome run(TestState state, const TestSettings& settings, TestHost& host) = 0;
 
   // On a writer's thread: waits for whatever a resumed test would need besides the checkpoint.
@@ -46,13 +51,18 @@ class Task {
 
   // Around the writing of the result. Either may be repeated; the first may throw FileError.
   virtual void before_result() {}
-  virtual void after_result() {}
+  virtual void after_result(const TestState& /*finished*/) {}
 
-  virtual void remove_files() {}
+  // Once the result is recorded: first the large files, to make room, and then the rest. Another
+  // program's saves of a prime are its finder's evidence, and stay.
+  enum class Peers { remove, keep };
+  virtual void remove_bulk() {}
+  virtual void remove_files(Peers /*peers*/) {}
 };
 
 std::unique_ptr<Task> make_ll_task(Exponent exponent, Console& console);
-std::unique_ptr<Task> make_prp_task(const Assignment& work, const Settings& settings,
+std::unique_ptr<Task> make_prp_task(const Assignment& work, const ProofWishes& wishes,
+                                    std::size_t workers, const Outboxes& outboxes,
                                     Console& console);
 std::unique_ptr<Task> make_cert_task(const TestSpec& spec);
 

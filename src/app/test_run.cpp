@@ -10,6 +10,7 @@
 #include "app/result_recorder.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "drivers/squarings.hpp"
 #include "drivers/verdict.hpp"
 #include "engine/cudalucas_lengths.hpp"
 #include "platform/platform.hpp"
@@ -18,10 +19,12 @@
 namespace lehmer {
 namespace {
 
-std::unique_ptr<Task> make_task(const Assignment& work, const Settings& settings,
-                                Console& console) {
+std::unique_ptr<Task> make_task(const TestPlan& plan, const Settings& settings,
+                                const Outboxes& outboxes, Console& console) {
+  const Assignment& work = plan.work;
   if (work.kind == TestKind::ll) return make_ll_task(work.exponent, console);
-  return work.kind == TestKind::prp ? make_prp_task(work, settings, console) : make_cert_task(work);
+  if (work.kind == TestKind::cert) return make_cert_task(work);
+  return make_prp_task(work, settings.proof, plan.workers, outboxes, console);
 }
 
 }  // namespace
@@ -35,60 +38,39 @@ TestRun::TestRun(TestPlan plan, const LiveSettings& settings, Console& console)
       console_(console),
       warn_(warn_on(console)),
       display_(console, settings_, plan_.work),
-      task_(make_task(plan_.work, settings_, console)),
-      checkpoints_(".", exponent_, plan_.work.kind),
+      outboxes_(settings_, plan_.audience, warn_),
+      task_(make_task(plan_, settings_, outboxes_, console)),
+      saved_(plan_.work, plan_.origin, plan_.related_line, *task_, outboxes_, console),
       writer_([this](const TestState& state) { write_files(state); }, warn_),
       verified_writer_(
           [this](const TestState& state) {
             task_->before_checkpoint();
-            checkpoints_.save_verified(state);
+            saved_.checkpoints.save_verified(state);
           },
-          warn_) {
-  if (auto own = checkpoints_.load(warn_)) {
-    state_ = std::make_shared<const TestState>(std::move(*own));
-  }
-}
-
-// The furthest state wins, since the user may have gone back to the other program for a while.
-void TestRun::take_over() {
-  if (state_ && !task_->owns(*state_)) {
-    console_.notice(fmt::format("{} is of an earlier assignment, and gives way to this one.",
-                                checkpoints_.newest_file().string()));
-    remove_files();
-  }
-  const auto own = state_;
-  auto peer = task_->search_peers(own ? own->iteration : 0, workbench());
-  if (!own && !peer.state && !peer.faults.empty()) throw none_is_sound(peer.faults);
-  for (const auto& fault : peer.faults) warn_("passing over " + fault);
-  if (peer.state && (!own || peer.state->iteration > own->iteration)) {
-    if (own) {
-      peer.state->errors = own->errors;
-      peer.state->min_fft_length = own->min_fft_length;
-    }
-    state_ = std::make_shared<const TestState>(std::move(*peer.state));
-    imported_from_ = peer.file;
-  }
-  resumed_ = state_ != nullptr;
-}
-
-std::optional<RecordedResult> TestRun::earlier_result() const {
-  if (!state_ || !state_->finished()) return std::nullopt;
-  return find_result(settings_.results_file, Result::of(*state_, plan_.work.factors), console_);
-}
+          warn_) {}
 
 bool TestRun::run() {
   follow_settings();
   adopt_wished_length();
-  factory_ = std::make_shared<EngineFactory>(make_factory(plan_.request, console_));
-  take_over();
+  factory_ = make_shared_factory(plan_.request, console_);
+  auto [found, peer_file] = saved_.choose_start(workbench());
+  state_ = std::move(found);
+  imported_from_ = std::move(peer_file);
+  // A shift tells a run from every other, but all of PRPLL's have 0.
+  may_be_recorded_ = saved_.is_recorded() || (state_ && state_->shift != 0);
   TestState state = first_state();
+  if (!saved_.is_recorded()) {
+    task_->prepare(state.iteration,
+                   imported_from_.empty() ? Task::Source::own : Task::Source::peer);
+  }
+  announce_start(state);
   progress_.emplace(".", exponent_);
   TestOutcome outcome{};
   while (true) {
     outcome = task_->run(std::move(state), test_settings_, *this);
     state_ = outcome.state;
     if (!std::exchange(new_length_wanted_, false) || outcome.is_result) break;
-    factory_ = std::make_shared<EngineFactory>(make_factory(plan_.request, console_));
+    factory_ = make_shared_factory(plan_.request, console_);
     state = *state_;
     state.min_fft_length = 0;  // the user has the last word
   }
@@ -102,16 +84,36 @@ bool TestRun::run() {
     throw FileError(fmt::format("stopped at iteration {} (res64 {}), which could not be saved",
                                 state_->iteration, res64_text(state_->res64())));
   }
-  display_.stopped(*state_, checkpoints_.newest_file());
+  display_.stopped(*state_, saved_.checkpoints.newest_file());
   return false;
+}
+
+void TestRun::announce_start(const TestState& state) {
+  if (outboxes_.is_private()) {
+    const auto& [results_file, proof_folder] = outboxes_.usual();
+    console_.notice(fmt::format(
+        "This test is no assignment, so AutoPrimeNet will not see it: the result goes to {}{}. To "
+        "have it sent to GIMPS, give --report.",
+        results_file.string(),
+        state.kind == TestKind::prp ? ", and the proof to " + proof_folder.string() : ""));
+  }
+  if (plan_.work.is_double_check && state.shift == 0) {
+    warn_(fmt::format("M{} has shift 0, and so may not count as a double check", exponent_));
+  }
 }
 
 // False if it was stopped.
 bool TestRun::conclude() {
   try {
     result_ = judge(*state_, plan_.work.factors, platform::stop_requested);
+    if (const ResidueType type = plan_.work.residue_type; type != ResidueType::fermat) {
+      result_->set_residue(type, type == ResidueType::fermat_variant
+                                     ? state_->unshifted()
+                                     : last_but_one(*state_, stored_states(*state_), workbench()));
+    }
     display_.finished(*result_);
-    if (!resumed_ || !is_recorded(settings_.results_file, *result_)) {
+    if (!may_be_recorded_ ||
+        !lehmer::is_recorded(outboxes_.for_result(*result_).results_file, *result_, plan_.work)) {
       result_->proof = task_->prove(*state_, workbench());
     }
     return true;
@@ -143,7 +145,7 @@ TestState TestRun::first_state() {
   if (!state_) return task_->start(plan_.shift.value_or(random_shift(exponent_)));
 
   if (state_->iteration > test_settings_.stop_iteration) {
-    const auto& file = imported_from_.empty() ? checkpoints_.newest_file() : imported_from_;
+    const auto& file = imported_from_.empty() ? saved_.checkpoints.newest_file() : imported_from_;
     throw UsageError(fmt::format(
         "{} is at iteration {}, past --iters {}; move the checkpoints away to start again",
         file.string(), state_->iteration, test_settings_.stop_iteration));
@@ -159,30 +161,35 @@ TestState TestRun::first_state() {
   return state;
 }
 
-void TestRun::record_result(const std::string& aid, const Transaction& transaction) {
-  ResultRecorder recorder(settings_.results_file, result_.value(), fft_length_, resumed_, console_);
-  const Record record = [&](const std::string& current_aid) {
-    recorder.append(current_aid);
+void TestRun::record_result(const Transaction& transaction) {
+  const Outbox& outbox = outboxes_.for_result(result_.value());
+  ResultRecorder recorder(outbox.results_file, *result_, fft_length_, may_be_recorded_, console_);
+  const WorkQueue::Record record = [&](const std::string& aid, const Rights& if_new) {
+    // By the finished state, the next run would know after a crash that the result is this run's.
+    // So a save that failed is tried again here, past any wait for a lock.
+    if (!writer_.flush()) {
+      save(state_);
+      static_cast<void>(writer_.flush());
+    }
+    Assignment work = plan_.work;
+    work.aid = aid;
+    recorder.append(work, if_new);
     write_evidence();
-    task_->after_result();
+    saved_.note_recorded(state_);
   };
-  recorder.insist_on(aid, [&] {
+  recorder.insist_on(plan_.work.aid, [&] {
     task_->before_result();
-    transaction ? transaction(record) : record(aid);
+    transaction ? transaction(record) : record("", Rights::no_more_than(settings_.work_file));
   });
-}
-
-void TestRun::remove_files() {
-  task_->remove_files();
-  remove_prpll_progress(".", exponent_);
-  checkpoints_.remove_all();
-  state_ = nullptr;
-  resumed_ = false;
-  imported_from_.clear();
+  if (&outbox == &outboxes_.usual()) return;
+  warn_(fmt::format(
+      "AutoPrimeNet would announce this cofactor as a new Mersenne prime. Its result is in {}; "
+      "please report that by hand",
+      outbox.results_file.string()));
 }
 
 std::unique_ptr<Engine> TestRun::make_engine(std::uint32_t min_fft_length) {
-  return make_supervised(factory_, exponent_, min_fft_length, settings_.gpu_timeout_seconds);
+  return make_supervised(factory_, exponent_, min_fft_length);
 }
 
 bool TestRun::stop_requested() { return platform::stop_requested() || new_length_wanted_; }
@@ -215,14 +222,14 @@ void TestRun::save_evidence(const TestState& decisive, const TestState& earlier)
 void TestRun::write_evidence() {
   if (!unwritten_evidence_) return;
   const auto file =
-      checkpoints_.save_evidence(unwritten_evidence_->first, unwritten_evidence_->second);
+      saved_.checkpoints.save_evidence(unwritten_evidence_->first, unwritten_evidence_->second);
   unwritten_evidence_.reset();
   console_.notice(fmt::format("Keeping {}, so that others can confirm the result.", file.string()));
 }
 
 std::vector<TestState> TestRun::stored_states(const TestState& found) {
   static_cast<void>(writer_.flush());
-  auto states = checkpoints_.all_states();
+  auto states = saved_.checkpoints.all_states();
   std::ranges::move(task_->peer_states(), std::back_inserter(states));
   // The evidence of an earlier test of a prime is no part of this one.
   std::erase_if(states, [&](const TestState& state) {
@@ -247,7 +254,7 @@ void TestRun::on_wait_for_verdict() {
 void TestRun::write_files(const TestState& state) {
   task_->before_checkpoint();
   try {
-    checkpoints_.save(state);
+    saved_.checkpoints.save(state);
   } catch (const DamagedMemory&) {
     save_was_damaged_ = true;
     throw;
@@ -256,17 +263,19 @@ void TestRun::write_files(const TestState& state) {
     try {
       write();
     } catch (const std::exception& error) {
-      warn_(error.what());
+      console_.warn_once(error.what());
     }
   };
-  if (const Settings settings = live_settings_.get(); settings.keep_checkpoints) {
-    attempt([&] { keep_checkpoint(settings.keep_folder, state, fft_length_); });
+  const Settings settings = live_settings_.get();
+  if (settings.keep_checkpoints) {
+    attempt([&] { keep_checkpoint(settings.keep_folder, state, fft_length_, warn_); });
   }
-  if (state.finished()) return;
-  if (plan_.watcher == TestPlan::Watcher::cudalucas && state.kind == TestKind::ll) {
+  // What AutoPrimeNet reads an assignment's progress from, in either of its modes.
+  if (state.finished() || plan_.origin != SavedTest::Origin::queue) return;
+  if (settings.worker_number) {
+    attempt([&] { write_prpll_progress(".", state, *settings.worker_number, warn_); });
+  } else if (state.kind == TestKind::ll) {
     attempt([&] { PeerFiles(".", exponent_).write_cudalucas(state, fft_length_); });
-  } else if (plan_.watcher == TestPlan::Watcher::prpll) {
-    attempt([&] { write_prpll_progress(".", state, plan_.worker_number); });
   }
 }
 

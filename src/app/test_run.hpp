@@ -10,27 +10,26 @@
 #include <utility>
 
 #include "app/console.hpp"
+#include "app/saved_test.hpp"
 #include "app/settings.hpp"
 #include "app/task.hpp"
 #include "app/test_display.hpp"
 #include "engine/factory.hpp"
-#include "work/checkpoint_store.hpp"
 #include "work/checkpoint_writer.hpp"
 #include "work/live_progress.hpp"
-#include "work/results_file.hpp"
+#include "work/work_queue.hpp"
 
 namespace lehmer {
 
 struct TestPlan {
-  // Which mode of AutoPrimeNet may be reading the progress.
-  enum class Watcher { none, cudalucas, prpll };
-
   Assignment work;
   EngineRequest request;
   std::optional<std::uint32_t> wished_length{};  // yields to the request, and if it is unsafe
   std::optional<std::uint32_t> shift{};          // random if absent
-  Watcher watcher = Watcher::none;
-  std::uint32_t worker_number = 0;      // for Watcher::prpll
+  SavedTest::Origin origin = SavedTest::Origin::command_line;
+  std::optional<Assignment> related_line{};  // see SavedTest
+  Audience audience = Audience::gimps;
+  std::size_t workers = 1;
   std::function<void()> on_gpu_free{};  // called if the check of the last residue takes a while
 };
 
@@ -38,27 +37,25 @@ struct TestPlan {
 // result is recorded, the caller removes the work line, and only then do the files go.
 class TestRun final : TestHost {
  public:
-  // Finds the state to resume from. Throws CheckpointError if there are files, but none is sound;
-  // `run` does the same for other programs' files.
+  // Reads the test's own checkpoints. Throws CheckpointError if one is of another test or version.
   TestRun(TestPlan plan, const LiveSettings& settings, Console& console);
 
-  // The result of the state that was found, if a run got as far as recording it.
-  [[nodiscard]] std::optional<RecordedResult> earlier_result() const;
+  // Whether an earlier run got as far as recording the result.
+  [[nodiscard]] bool is_recorded() const { return saved_.is_recorded(); }
 
-  // False if it has stopped and saved before the end.
+  // False if it has stopped and saved before the end. Throws CheckpointError if there are saves,
+  // but none is sound.
   [[nodiscard]] bool run();
 
   // Appends the result and keeps a prime's evidence, as ResultRecorder::insist_on does. A
   // `transaction` does more around that, and passes on the AID as it is by then.
-  using Record = std::function<void(const std::string& aid)>;
-  using Transaction = std::function<void(const Record&)>;
-  void record_result(const std::string& aid, const Transaction& transaction = {});
+  using Transaction = std::function<void(const WorkQueue::Record&)>;
+  void record_result(const Transaction& transaction = {});
 
   // The rest of `record_result`, for a run that got as far as appending the result.
-  void after_result() { task_->after_result(); }
+  void after_result() { saved_.note_recorded(); }
 
-  // Of every program. A later `run` starts from the beginning.
-  void remove_files();
+  void remove_files() { saved_.remove_files(); }
 
  private:
   std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) override;
@@ -76,7 +73,7 @@ class TestRun final : TestHost {
   void on_rollback(const Rollback& rollback) override { display_.rolled_back(rollback); }
 
   Workbench workbench();
-  void take_over();
+  void announce_start(const TestState& state);
   bool conclude();
   void adopt_wished_length();
   TestState first_state();
@@ -96,10 +93,12 @@ class TestRun final : TestHost {
   Warn warn_;
   TestDisplay display_;
 
+  Outboxes outboxes_;
   std::unique_ptr<Task> task_;
+  SavedTest saved_;
   std::shared_ptr<const TestState> state_;  // found, and later reached
   std::optional<Result> result_;
-  bool resumed_ = false;
+  bool may_be_recorded_ = false;
   std::optional<std::pair<TestState, TestState>> unwritten_evidence_;
   std::filesystem::path imported_from_;
 
@@ -111,7 +110,6 @@ class TestRun final : TestHost {
   std::atomic<bool> save_was_damaged_ = false;
 
   std::optional<LiveProgressWriter> progress_;
-  CheckpointStore checkpoints_;
   // Last, because their threads use the rest.
   CheckpointWriter writer_;
   CheckpointWriter verified_writer_;

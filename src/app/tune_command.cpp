@@ -8,6 +8,7 @@
 #include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "engine/supervisor.hpp"
 #include "engine/timing.hpp"
 #include "platform/platform.hpp"
 
@@ -35,15 +36,22 @@ std::vector<Trial> trials_in_range(const TuneCommand& command, const EngineReque
   return trials;
 }
 
-double time_and_report(const Trial& trial, const Gpu& gpu, int passes, Console& console) {
+double time_and_report(const Trial& trial, const Gpu& gpu, int passes, double timeout_seconds,
+                       Console& console) {
   const auto [fft_length, limit] = trial.row;
   const Exponent exponent = prime_at_most(std::min(limit - limit / 50, max_exponent));
-  const auto engine = make_gpu_engine(gpu, trial.kind, exponent, fft_length);
-  const double microseconds = 1e6 * seconds_per_iteration(*engine, exponent, {.passes = passes});
+  // As one job, so that the timing is like the factory's.
+  const auto time = [=] {
+    const auto engine = make_gpu_engine(gpu, trial.kind, exponent, trial.row.fft_length);
+    return 1e6 * seconds_per_iteration(*engine, exponent, {.passes = passes});
+  };
+  auto patience = Supervisor::for_a_start(timeout_seconds);
+  patience.seconds += passes;
+  const double microseconds = Supervisor().run(patience, time);
   console.report({"timing",
-                  fmt::format("{:<6} {:>7}  {:>12}  {:>10.1f}", engine->name(),
+                  fmt::format("{:<6} {:>7}  {:>12}  {:>10.1f}", engine_name(trial.kind),
                               length_text(fft_length), limit, microseconds),
-                  {{"engine", std::string(engine->name())},
+                  {{"engine", std::string(engine_name(trial.kind))},
                    {"fft-length", fft_length},
                    {"max-exponent", limit},
                    {"us-per-iteration", microseconds}}});
@@ -54,9 +62,7 @@ double time_and_report(const Trial& trial, const Gpu& gpu, int passes, Console& 
 
 void run_command(const TuneCommand& command, const EngineRequest& request, Console& console) {
   auto trials = trials_in_range(command, request);
-  // Naming the device makes a missing GPU an error.
-  auto factory = make_factory({request.kind, {}, request.device.value_or(0)}, console);
-  const Gpu& gpu = *factory.gpu();
+  const Gpu gpu = required_gpu(request, console);
   std::erase_if(trials, [&](Trial t) { return !can_run(gpu, t.kind, t.row.fft_length); });
   auto store = TimingStore::in_user_cache();
   TimingTable table(gpu.name);
@@ -67,8 +73,12 @@ void run_command(const TuneCommand& command, const EngineRequest& request, Conso
   console.heading("engine  length  max exponent     us/iter");
   for (const Trial& trial : trials) {
     if (platform::stop_requested()) break;
-    table.set(trial.kind, trial.row.fft_length,
-              time_and_report(trial, gpu, command.passes, console));
+    try {
+      table.set(trial.kind, trial.row.fft_length,
+                time_and_report(trial, gpu, command.passes, request.timeout_seconds, console));
+    } catch (const Interrupted&) {
+      break;
+    }
     store.add(table);
   }
   console.notice(fmt::format("The timings are in {}.", file.string()));

@@ -15,9 +15,9 @@ Result proven_result(const VerifyCommand& command, const EngineRequest& request,
   const Proof proof = read_proof(command.file);
   const Exponent exponent = proof.exponent();
   check_request(request, exponent);
-  const auto factory = std::make_shared<EngineFactory>(make_factory(request, console));
+  const auto factory = make_shared_factory(request, console);
   const auto make_engine = [&](std::uint32_t min_length) {
-    return make_supervised(factory, exponent, min_length, command.gpu_timeout_seconds);
+    return make_supervised(factory, exponent, min_length);
   };
   const Workbench bench{make_engine, [] { return false; }, warn_on(console)};
   ProofDisplay display(console, exponent, "verifying");

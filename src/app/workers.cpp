@@ -2,17 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <future>
+#include <limits>
+#include <map>
 #include <mutex>
-#include <set>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/stopwatch.hpp"
 #include "platform/platform.hpp"
+#include "work/other_queues.hpp"
 
 namespace lehmer {
 namespace {
@@ -54,14 +58,28 @@ class Crew {
   }
 
   void conclude() const {
-    if (first_failure_) std::rethrow_exception(first_failure_);
-    if (platform::stop_requested()) return;
+    if (!failures_.empty()) std::rethrow_exception(failures_.front().cause);
+    if (platform::stop_requested() || has_named_the_rest_) return;
     console_.notice(taken_elsewhere_ == 0
                         ? "No work is left."
                         : "The work that is left is being done by other processes.");
   }
 
  private:
+  struct Failure {
+    std::exception_ptr cause;
+    std::optional<TestSpec> skipped;
+  };
+
+  struct Skip {
+    std::string cause;
+    double seconds = 0;  // until the next try
+    std::size_t jobs_done = 0;
+    Stopwatch since{};
+  };
+
+  enum class Outlook { may_pass, lasting };
+
   // Ends a job. Its claim goes first, so that an idle worker that this wakes can take it over.
   class Turn {
    public:
@@ -85,17 +103,21 @@ class Crew {
     using std::chrono::milliseconds;
     std::unique_lock lock(mutex_);
     while (!platform::stop_requested()) {
-      auto avoided = skipped_;
-      if (just_failed) avoided.insert(*just_failed);
-      auto offer = take(avoided);
+      auto offer = take([&](const TestSpec& test) {
+        const auto skip = skipped_.find(test);
+        if (skip == skipped_.end()) return test != just_failed;
+        return !just_failed && is_due(skip->second);  // it would prove nothing about the card
+      });
       if (offer.job) {
         ++busy_;
-        announced_wait_ = false;
+        offer.job->is_retry = skipped_.contains(offer.job->assignment);
+        announced_wait_ = announced_wait_ && offer.job->is_retry;
         return std::move(offer.job);
       }
       if (just_failed) break;  // nothing is left to prove the card on
-      if (busy_ == 0) {
+      if (busy_ == 0 && !is_worth_waiting_for(offer.unfinished)) {
         taken_elsewhere_ = offer.taken_by_others;
+        name_the_rest(offer);
         if (when_idle_ == WhenIdle::exit) break;
         if (!std::exchange(announced_wait_, true)) console_.notice("Waiting for more work.");
       }
@@ -104,10 +126,32 @@ class Crew {
     return std::nullopt;
   }
 
+  // Tries that fail must not keep a run alive that has nothing else to do.
+  [[nodiscard]] bool is_due(const Skip& skip) const {
+    return skip.since.seconds() >= skip.seconds &&
+           (when_idle_ == WhenIdle::wait || busy_ != 0 || jobs_done_ != skip.jobs_done);
+  }
+
+  static bool is_worth_waiting_for(const std::optional<std::filesystem::path>& unfinished) {
+    return unfinished && age_in_seconds(*unfinished) < WorkFile::seconds_to_finish_a_line + 2;
+  }
+
+  // What somebody may take for work, and this run will not do.
+  void name_the_rest(const WorkQueue::Offer& offer) {
+    auto sentences = unserved_work(queue_.work_file());
+    if (offer.skipped.count != 0) sentences.push_back(offer.skipped.text(queue_.work_file()));
+    if (offer.unfinished) {
+      sentences.push_back(fmt::format("The last line of {} is run once its writer has finished it.",
+                                      offer.unfinished->string()));
+    }
+    for (const auto& sentence : sentences) console_.notice_once(sentence);
+    has_named_the_rest_ = !sentences.empty() && taken_elsewhere_ == 0;
+  }
+
   // While the process has reason to stay, a work file that cannot be read may yet be put right.
-  WorkQueue::Offer take(const std::set<TestSpec>& avoided) {
+  WorkQueue::Offer take(const WorkQueue::Filter& is_wanted) {
     try {
-      auto offer = queue_.take(avoided);
+      auto offer = queue_.take(is_wanted);
       queue_fault_.clear();
       return offer;
     } catch (const FileError& cause) {
@@ -125,39 +169,61 @@ class Crew {
     std::exception_ptr failure;
     {
       const Turn turn(*this, job);
-      const auto skip = [&](const std::exception& cause) {
-        fail(fmt::format("skipping M{}: {}", job->assignment.exponent, cause.what()), cause);
-        const std::scoped_lock lock(mutex_);
-        skipped_.insert(job->assignment);
-      };
+      const TestSpec test = job.value().assignment;
       try {
         worker.run(*job, [&] {
           if (!std::exchange(freed, true)) gpu_free.set_value();
         });
+        note_done(test);
       } catch (const Interrupted& cause) {
         console_.notice(cause.what());
       } catch (const CheckpointError& cause) {
-        skip(cause);
-      } catch (const InputError& cause) {
-        skip(cause);
+        skip(test, cause, Outlook::may_pass);
+      } catch (const FileError& cause) {
+        if (platform::stop_requested() && !freed) {
+          failure = std::current_exception();
+        } else {
+          skip(test, cause, Outlook::may_pass);
+        }
       } catch (const UsageError& cause) {
-        skip(cause);
+        skip(test, cause, Outlook::lasting);
       } catch (const std::exception& cause) {
-        if (freed) skip(cause);
+        if (freed) skip(test, cause, Outlook::lasting);
         failure = std::current_exception();
       }
     }
     if (!freed) failure ? gpu_free.set_exception(failure) : gpu_free.set_value();
   }
 
-  // Called while the failure is being handled.
-  void fail(const std::string& warning, const std::exception& cause) {
+  // This and `fail` are called while the failure is being handled.
+  void skip(const TestSpec& test, const std::exception& cause, Outlook outlook) {
+    constexpr double most_seconds = 60;
+    std::unique_lock lock(mutex_);
+    Skip& skip = skipped_[test];
+    const bool is_new = skip.cause != cause.what();
+    skip = {cause.what(),
+            outlook == Outlook::lasting ? std::numeric_limits<double>::infinity()
+                                        : std::clamp(1.5 * skip.seconds, 0.5, most_seconds),
+            jobs_done_};
+    lock.unlock();
+    if (is_new) fail(fmt::format("skipping M{}: {}", test.exponent, cause.what()), cause, test);
+  }
+
+  void note_done(const TestSpec& test) {
+    const std::scoped_lock lock(mutex_);
+    ++jobs_done_;
+    if (skipped_.erase(test) != 0) announced_wait_ = false;
+    std::erase_if(failures_, [&](const Failure& failure) { return failure.skipped == test; });
+  }
+
+  void fail(const std::string& warning, const std::exception& cause,
+            std::optional<TestSpec> skipped = {}) {
     const bool needs_restart = dynamic_cast<const DeviceLost*>(&cause) != nullptr;
     if (!warning.empty()) console_.warn(warning);
     const std::scoped_lock lock(mutex_);
     // A lone worker's last failure has had no warning, so it must be the one that is thrown.
-    if (!first_failure_ || warning.empty() || needs_restart)
-      first_failure_ = std::current_exception();
+    failures_.insert(warning.empty() || needs_restart ? failures_.begin() : failures_.end(),
+                     {std::current_exception(), skipped});
   }
 
   WorkQueue& queue_;
@@ -168,11 +234,13 @@ class Crew {
   std::mutex mutex_;
   std::condition_variable job_ended_;
   std::size_t busy_ = 0;
-  std::set<TestSpec> skipped_;
+  std::size_t jobs_done_ = 0;
+  std::map<TestSpec, Skip> skipped_;
   std::size_t taken_elsewhere_ = 0;
   bool announced_wait_ = false;
+  bool has_named_the_rest_ = false;
   std::string queue_fault_;
-  std::exception_ptr first_failure_;
+  std::vector<Failure> failures_;  // the one to throw first
 };
 
 }  // namespace

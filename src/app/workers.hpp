@@ -23,7 +23,8 @@ enum class WhenIdle { exit, wait };
 // Returns when no work is left that this process can take, or on a request to stop. A failure is
 // reported at once and contained; the first, or a DeviceLost, is thrown again at the end.
 //
-//   unusable files, no engine for it         the assignment is skipped, and its line stays
+//   no engine for it                         the assignment is skipped, and its line stays
+//   files that are missing or unusable       the same, but it is tried again now and then
 //   a failed CUDA call as a test starts      the assignment may be too large for the card, so the
 //                                            worker tries another; it ends if that fails as well
 //   anything after `free_gpu`                the same as the first

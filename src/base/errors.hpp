@@ -20,14 +20,9 @@ struct UsageError : Error {
   using Error::Error;
 };
 
-// A file could not be read, understood or written.
+// A file is missing, or could not be read, understood or written.
 struct FileError : Error {
   using Error::Error;
-};
-
-// A file that one assignment needs is missing or unusable. Other assignments can go on.
-struct InputError : FileError {
-  using FileError::FileError;
 };
 
 // A proof does not prove what it claims, or is no proof.

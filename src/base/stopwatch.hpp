@@ -1,17 +1,19 @@
 #pragma once
 
-#include <chrono>
-
 namespace lehmer {
+
+// From here on no stopwatch counts time in which the process is suspended, by Ctrl-Z or a job
+// scheduler. A thread looks at the clock ten times a second, and a long gap is left out.
+void discount_suspensions();
 
 class Stopwatch {
  public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  [[nodiscard]] double seconds() const { return now() - start_; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  static double now();
+
+  double start_ = now();
 };
 
 }  // namespace lehmer

@@ -1,10 +1,11 @@
 #include "base/user_text.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
-#include <utility>
+#include <cstdlib>
+#include <memory>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
@@ -12,30 +13,52 @@
 namespace lehmer {
 namespace {
 
-using Replacement = std::pair<std::string_view, std::string_view>;
-
-constexpr std::array<Replacement, 18> look_alikes{{
-    {"\xC2\xA0", " "},       // no-break space
-    {"\xE2\x80\x82", " "},   // en space
-    {"\xE2\x80\x83", " "},   // em space
-    {"\xE2\x80\x87", " "},   // figure space
-    {"\xE2\x80\x89", " "},   // thin space
-    {"\xE2\x80\xAF", " "},   // narrow no-break space
-    {"\xE3\x80\x80", " "},   // ideographic space
-    {"\xE2\x88\x92", "-"},   // minus sign
-    {"\xE2\x80\x9C", "\""},  // typographic quotation marks
-    {"\xE2\x80\x9D", "\""},
-    {"\xE2\x80\x9E", "\""},
-    {"\xC2\xAD", ""},      // soft hyphen
-    {"\xE2\x80\x8B", ""},  // zero-width space
-    {"\xE2\x80\x8E", ""},  // left-to-right mark
-    {"\xE2\x80\x8F", ""},  // right-to-left mark
-    {"\xE2\x81\xA0", ""},  // word joiner
-    {"\x1A", ""},          // the end-of-file mark that Windows' `copy` adds
-    {utf8_bom, ""},
-}};
+// Windows' `copy` ends a file with it.
+constexpr char dropped = '\x1A';
 
 bool is_printable(char c) { return ' ' <= c && c <= '~'; }
+
+std::string escaped(char c) { return fmt::format("\\x{:02X}", static_cast<unsigned char>(c)); }
+
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+// Joiners and selectors are invisible too, but belong to a name in Persian or with an emoji.
+utf8proc_int32_t as_seen(utf8proc_int32_t character, void* /*unused*/) {
+  const utf8proc_property_t& property = *utf8proc_get_property(character);
+  if (property.ignorable != 0 && property.boundclass == UTF8PROC_BOUNDCLASS_CONTROL) return dropped;
+  return property.category == UTF8PROC_CATEGORY_ZS ? ' ' : character;
+}
+
+// The library's own list of look-alikes has no double quotes. German opens with the last.
+utf8proc_int32_t plain_quote(utf8proc_int32_t character, void* /*unused*/) {
+  const auto category = utf8proc_category(character);
+  const bool is_quote = category == UTF8PROC_CATEGORY_PI || category == UTF8PROC_CATEGORY_PF ||
+                        character == U'\u201E';
+  return is_quote ? '"' : character;
+}
+
+std::string mapped(std::string_view line, utf8proc_option_t options, utf8proc_custom_func custom) {
+  line = line.substr(0, line.find_last_not_of("\n\r") + 1);
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto size =
+      utf8proc_map_custom(bytes_of(line), std::ssize(line), &bytes, options, custom, nullptr);
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  if (size < 0)
+    throw UsageError(in_quotes(trimmed(line)) + " is not UTF-8; save the file as UTF-8");
+  std::string text(bytes, bytes + size);
+  std::erase(text, dropped);
+  return text;
+}
+
+bool is_control(utf8proc_int32_t character) {
+  const auto category = utf8proc_category(character);
+  return character != '\t' &&
+         (category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
+          category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP);
+}
 
 }  // namespace
 
@@ -69,21 +92,10 @@ std::string_view take_text_line(std::string_view& text) {
   return line;
 }
 
-std::string visible_text(std::string_view line) {
-  while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
-  if (std::ranges::all_of(line, is_printable)) return std::string(line);
-  std::string text;
-  while (!line.empty()) {
-    Replacement step{line.substr(0, 1), line.substr(0, 1)};
-    for (const Replacement& other : look_alikes) {
-      if (line.starts_with(other.first)) step = other;
-    }
-    // Windows-1252's no-break space. In UTF-8 this byte never follows an ASCII one.
-    if (step.first == "\xA0" && (text.empty() || is_printable(text.back()))) step.second = " ";
-    text += step.second;
-    line.remove_prefix(step.first.size());
-  }
-  return text;
+std::string visible_text(std::string_view line) { return mapped(line, {}, as_seen); }
+
+std::string plain_text(std::string_view line) {
+  return mapped(line, static_cast<utf8proc_option_t>(UTF8PROC_IGNORE | UTF8PROC_LUMP), plain_quote);
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -105,10 +117,23 @@ std::string in_quotes(std::string_view text) {
   constexpr std::size_t max_shown = 60;
   std::string shown = "'";
   for (const char c : text.substr(0, max_shown)) {
-    shown += is_printable(c) ? std::string(1, c)
-                             : fmt::format("\\x{:02X}", static_cast<unsigned char>(c));
+    shown += is_printable(c) ? std::string(1, c) : escaped(c);
   }
   return shown + (text.size() > max_shown ? "...'" : "'");
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::size_t max_shown = 12'000;  // a result with the most factors is shorter
+  std::string shown;
+  while (!text.empty() && shown.size() < max_shown) {
+    utf8proc_int32_t character = 0;
+    const auto size = utf8proc_iterate(bytes_of(text), std::ssize(text), &character);
+    const bool is_plain = size > 0 && !is_control(character);
+    shown += is_plain ? std::string(text.substr(0, static_cast<std::size_t>(size)))
+                      : escaped(text.front());
+    text.remove_prefix(is_plain ? static_cast<std::size_t>(size) : 1);
+  }
+  return text.empty() ? shown : shown + "...";
 }
 
 }  // namespace lehmer

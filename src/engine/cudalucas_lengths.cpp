@@ -1,5 +1,6 @@
 #include "engine/cudalucas_lengths.hpp"
 
+#include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "engine/engine_kind.hpp"
@@ -15,9 +16,13 @@ std::optional<std::uint32_t> listed_length(const std::filesystem::path& file, Ex
   const auto whole = read_user_text(file, 1);
   std::optional<std::uint32_t> shortest;
   for (std::string_view text = whole; !text.empty();) {
-    const auto visible = visible_text(take_text_line(text));
-    const auto row = trimmed(visible);
-    const auto k = parse_number<std::uint32_t>(leading_digits(row));
+    std::string row;
+    try {
+      row = plain_text(take_text_line(text));
+    } catch (const UsageError& cause) {
+      throw FileError(file.string() + ": " + cause.what());
+    }
+    const auto k = parse_number<std::uint32_t>(leading_digits(trimmed(row)));
     if (!k || *k == 0 || *k > shortest.value_or(most) / 1024) continue;
     const std::uint32_t length = *k * 1024;
     if (length >= least && has_length(EngineKind::cufft, length) &&

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cmath>
+#include <condition_variable>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -14,6 +16,7 @@
 #include "base/text.hpp"
 #include "engine/cudalucas_lengths.hpp"
 #include "engine/gmp/gmp_engine.hpp"
+#include "engine/supervisor.hpp"
 #include "engine/timing.hpp"
 #include "platform/platform.hpp"
 
@@ -91,7 +94,40 @@ std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_
   return std::nullopt;
 }
 
+// Workers that start together take turns at timing, and each finds what the others have stored. A
+// turn lapses after `seconds`, since its holder's card may have hung.
+class TimingTurn {
+ public:
+  explicit TimingTurn(double seconds) {
+    std::unique_lock lock(mutex);
+    while (holder != nullptr && Clock::now() < lapse)
+      ended.wait_until(lock, Clock::time_point(lapse));
+    holder = this;
+    lapse =
+        Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(seconds));
+  }
+  TimingTurn(const TimingTurn&) = delete;
+  TimingTurn& operator=(const TimingTurn&) = delete;
+  ~TimingTurn() {
+    const std::scoped_lock lock(mutex);
+    if (holder == this) holder = nullptr;
+    ended.notify_all();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  static inline std::mutex mutex;
+  static inline std::condition_variable ended;
+  static inline const TimingTurn* holder = nullptr;
+  static inline Clock::time_point lapse;
+};
+
 }  // namespace
+
+std::vector<Gpu> list_gpus_within(double timeout_seconds) {
+  return Supervisor().run(Supervisor::for_a_start(timeout_seconds), list_gpus);
+}
 
 // A length that is too short for FP64 is mostly left over from a smaller exponent, so the ntt
 // engine takes it only by name.
@@ -127,7 +163,7 @@ const Gpu* EngineFactory::gpu() {
   if (!std::exchange(looked_for_gpu_, true) && request_.kind != EngineKind::gmp) {
     const auto index = static_cast<std::size_t>(request_.device.value_or(0));
     try {
-      const auto gpus = list_gpus();
+      const auto gpus = list_gpus_within(request_.timeout_seconds);
       if (index >= gpus.size()) {
         throw DeviceUnavailable(
             fmt::format("this machine has {}, numbered from 0; -info lists them", gpus.size()));
@@ -251,9 +287,7 @@ EngineFactory::Candidate EngineFactory::fastest(Candidates candidates, Exponent 
 }
 
 void EngineFactory::time_missing(const Candidates& candidates, Exponent exponent) {
-  // Workers that start together take turns, and each finds what the others have stored.
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  const TimingTurn turn(request_.timeout_seconds);
   load_timings();
   TimingTable measured(gpu()->name);
   bool any = false;

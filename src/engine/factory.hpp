@@ -18,7 +18,11 @@ struct EngineRequest {
   std::optional<EngineKind> kind;
   std::optional<std::uint32_t> fft_length;
   std::optional<int> device;
+  double timeout_seconds = 60;  // a GPU that is silent this long has hung
 };
+
+// list_gpus, for a driver that may hang.
+std::vector<Gpu> list_gpus_within(double timeout_seconds);
 
 // Why no engine could meet the request for this exponent: on `gpu`, or without one on any machine.
 std::optional<std::string> objection_to(const EngineRequest& request, Exponent exponent,
@@ -37,6 +41,8 @@ class EngineFactory {
 
   // Throws DeviceUnavailable if the request needs a GPU that is not there.
   EngineFactory(EngineRequest request, TimingStore store, Notify notify);
+
+  [[nodiscard]] const EngineRequest& request() const { return request_; }
 
   // The card in use, or null if the work goes to the CPU.
   const Gpu* gpu();

@@ -1,5 +1,4 @@
-// Keeps a hung GPU from hanging the test. Nothing can end a wait inside CUDA, so the engine lives
-// on a thread of its own, which the caller can leave behind.
+// An engine under a Supervisor.
 #pragma once
 
 #include <functional>
@@ -11,12 +10,9 @@ namespace lehmer {
 
 using EngineMaker = std::function<std::unique_ptr<Engine>()>;
 
-// An operation that takes more than `seconds` throws DeviceLost, unless the engine is the CPU's.
-// `make` may take ten times as long, for a driver that compiles the kernels; it must own all that
-// it uses.
+// An operation that takes more than `seconds` throws DeviceLost, and one that holds up a stop
+// Interrupted, unless the engine is the CPU's. `make` may take ten times as long; it must own all
+// that it uses.
 std::unique_ptr<Engine> make_supervised_engine(EngineMaker make, double seconds);
-
-// Then the process must end without running exit handlers, since CUDA's would wait too.
-bool has_hung_engines();
 
 }  // namespace lehmer

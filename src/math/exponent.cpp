@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "base/user_text.hpp"
 
 namespace lehmer {
 namespace {
@@ -41,15 +42,16 @@ Exponent parse_exponent(std::string_view text) {
   const bool negative = text.starts_with('-');
   const auto digits = text.substr(negative ? 1 : 0);
   if (!is_digits(digits)) {
-    throw UsageError(fmt::format("the exponent '{}' is not a whole number", text));
+    throw UsageError(fmt::format("the exponent {} is not a whole number", in_quotes(text)));
   }
   const auto value = parse_number<Exponent>(digits);
+  const auto shown = text.size() > 20 ? in_quotes(text) : std::string(text);
   if (negative || (value && *value < 2)) {
-    throw UsageError(fmt::format("the exponent {} is too small: the least is 2", text));
+    throw UsageError(fmt::format("the exponent {} is too small: the least is 2", shown));
   }
   if (!value || *value > max_exponent) {
     throw UsageError(
-        fmt::format("the exponent {} is too large: the limit is {}", text, max_exponent));
+        fmt::format("the exponent {} is too large: the limit is {}", shown, max_exponent));
   }
   if (const auto factor = least_factor(*value); factor != *value) {
     throw UsageError(fmt::format(

@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "base/user_text.hpp"
 
 namespace lehmer {
 
@@ -40,8 +41,7 @@ std::uint32_t parse_fft_length(std::string_view text) {
   if (text.ends_with('M') || text.ends_with('m')) unit = 1U << 20;
   const auto count = parse_number<std::uint32_t>(text.substr(0, text.size() - (unit > 1 ? 1 : 0)));
   if (!count || *count == 0 || *count > std::numeric_limits<std::uint32_t>::max() / unit) {
-    throw UsageError("'" + std::string(text) +
-                     "' is not an FFT length: write it like 4096K, 4M or 4194304");
+    throw UsageError(in_quotes(text) + " is not an FFT length: write it like 4096K, 4M or 4194304");
   }
   return *count * unit;
 }

@@ -15,6 +15,10 @@ namespace lehmer::platform {
 // PrimeNet's number for this operating system.
 extern const int primenet_port;
 
+// If the process was started with one of them closed, the next file to be opened would take its
+// place, and get the messages.
+void open_standard_streams();
+
 // From here on Ctrl-C, a termination request and a closed terminal or pipe only raise the flag.
 void catch_stop_signals();
 bool stop_requested();
@@ -37,10 +41,25 @@ void sync_folder_of(const std::filesystem::path& path);
 // Replaces `to` atomically and durably. Throws FileError.
 void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to);
 
-extern const bool can_replace_open_file;
+// The same, but returns false if `to` exists, as far as the file system can tell that in one step.
+bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to);
 
-// Whether a writer has the file open, on a system where that keeps it from being removed.
-bool is_held_by_writer(const std::filesystem::path& file);
+// Opens a file for writing that must not exist yet. Null, with errno set, on failure. If `model`
+// exists, the file gets its owner, group and access list, and those of its permissions that are in
+// `most`. Where that is not allowed, it is no more open than `model`.
+std::FILE* create_like(const std::filesystem::path& file, const std::filesystem::path& model,
+                       std::filesystem::perms most);
+
+// Those of a new file that has no model.
+std::filesystem::perms usual_permissions();
+
+// Whether two files or folders are on one file system.
+bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path& other);
+
+// Whether any process has the file open for writing. Linux tells only the file's owner, and only on
+// a local file system.
+enum class Writers { none, some, unknown };
+Writers writers_of(const std::filesystem::path& file);
 
 // Creates an empty file that must not exist yet, and in the same step marks it in a way that other
 // programs do not. The mark may be a link to `anchor`, an empty file of the same folder.

@@ -1,13 +1,21 @@
 #include <fcntl.h>
+#include <linux/limits.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 #include <thread>
 
@@ -26,19 +34,77 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+// It can be read only by setting it, so that is done before there are threads.
+const mode_t creation_mask = [] {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return mask;
+}();
+
+class Descriptor {
+ public:
+  Descriptor(const std::filesystem::path& path, int flags)
+      : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (is_open()) close(number_);
+  }
+
+  [[nodiscard]] bool is_open() const { return number_ >= 0; }
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// Elsewhere a lease says nothing about the writers of other machines.
+bool is_local(const Descriptor& file) {
+  constexpr std::uint32_t zfs_magic = 0x2FC12FC1;
+  constexpr std::array<std::uint32_t, 8> local{
+      EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,   BTRFS_SUPER_MAGIC,     F2FS_SUPER_MAGIC,
+      TMPFS_MAGIC,      MSDOS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, zfs_magic};
+  struct statfs system {};
+  return fstatfs(file.get(), &system) == 0 &&
+         std::ranges::count(local, static_cast<std::uint32_t>(system.f_type)) != 0;
+}
+
+// The file may have inherited a list from its folder that the model lacks.
+bool copy_access_list(const std::filesystem::path& model, int descriptor) {
+  constexpr const char* name = "system.posix_acl_access";
+  std::string list(XATTR_SIZE_MAX, '\0');
+  const ssize_t size = getxattr(model.c_str(), name, list.data(), list.size());
+  if (size > 0) {
+    return fsetxattr(descriptor, name, list.data(), static_cast<std::size_t>(size), 0) == 0;
+  }
+  fremovexattr(descriptor, name);
+  return true;
+}
+
+// The mark on a file system without links. It takes no room, and FAT can store it.
+constexpr std::time_t marked_date = 1'000'000'000;
+
+std::error_code create_dated(const std::filesystem::path& file) {
+  const auto temporary = temporary_for(file);
+  const std::array<timespec, 2> dates{{{marked_date, 0}, {marked_date, 0}}};
+  unlink(temporary.c_str());
+  if (Descriptor(temporary, O_WRONLY | O_CREAT | O_EXCL).is_open() &&
+      utimensat(AT_FDCWD, temporary.c_str(), dates.data(), 0) == 0 &&
+      renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, file.c_str(), RENAME_NOREPLACE) == 0) {
+    return {};
+  }
+  const std::error_code error(errno, std::generic_category());
+  unlink(temporary.c_str());
+  return error;
+}
+
 // Open file description locks: unlike classic POSIX locks, they belong to one open() and not to the
 // whole process.
 class LockableFile final : public ByteLock {
  public:
-  LockableFile(const std::filesystem::path& path, int flags)
-      : descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  LockableFile(const LockableFile&) = delete;
-  LockableFile& operator=(const LockableFile&) = delete;
-  ~LockableFile() override {
-    if (is_open()) close(descriptor_);
-  }
+  LockableFile(const std::filesystem::path& path, int flags) : file_(path, flags) {}
 
-  [[nodiscard]] bool is_open() const { return descriptor_ >= 0; }
+  [[nodiscard]] bool is_open() const { return file_.is_open(); }
 
   // The lock as the call leaves it; or nothing, with errno set.
   [[nodiscard]] std::optional<struct flock> request(int command, std::uint64_t offset) const {
@@ -47,12 +113,12 @@ class LockableFile final : public ByteLock {
     lock.l_whence = SEEK_SET;
     lock.l_start = static_cast<off_t>(offset);
     lock.l_len = 1;
-    if (!is_open() || fcntl(descriptor_, command, &lock) != 0) return std::nullopt;
+    if (!is_open() || fcntl(file_.get(), command, &lock) != 0) return std::nullopt;
     return lock;
   }
 
  private:
-  int descriptor_;
+  Descriptor file_;
 };
 
 class StandardInput final : public Keyboard {
@@ -103,8 +169,13 @@ class StandardInput final : public Keyboard {
 }  // namespace
 
 const int primenet_port = 8;
-const bool can_replace_open_file = true;
 const char* const kept_checkpoint_suffix = "";
+
+void open_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);  // takes the lowest free number
+  }
+}
 
 void catch_stop_signals() {
   struct sigaction action {};
@@ -147,10 +218,8 @@ std::optional<std::filesystem::path> user_cache_folder() {
 bool sync_file(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
 void sync_folder_of(const std::filesystem::path& path) {
-  const int descriptor = open(folder_of(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
+  const Descriptor folder(folder_of(path), O_RDONLY | O_DIRECTORY);
+  if (folder.is_open()) fsync(folder.get());
 }
 
 void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to) {
@@ -163,18 +232,71 @@ void rename_synced(const std::filesystem::path& from, const std::filesystem::pat
   sync_folder_of(to);
 }
 
-bool is_held_by_writer(const std::filesystem::path& /*file*/) { return false; }
+bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) {
+    sync_folder_of(to);
+    return true;
+  }
+  if (errno == EEXIST) return false;
+  rename_synced(from, to);
+  return true;
+}
+
+std::FILE* create_like(const std::filesystem::path& file, const std::filesystem::path& model,
+                       std::filesystem::perms most) {
+  struct stat like {};
+  const bool has_model = stat(model.c_str(), &like) == 0;
+  const int descriptor = open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC,
+                              has_model ? 0600 : 0666 & static_cast<mode_t>(most));
+  if (descriptor < 0) return nullptr;
+  if (has_model) {
+    mode_t mode = like.st_mode & static_cast<mode_t>(most);
+    const bool has_group = fchown(descriptor, like.st_uid, like.st_gid) == 0 ||
+                           fchown(descriptor, static_cast<uid_t>(-1), like.st_gid) == 0;
+    // Other users are in the group now, and get what the model gives to others.
+    if (!has_group || !copy_access_list(model, descriptor)) mode &= 0707 | (mode & 07) << 3;
+    fchmod(descriptor, mode);
+  }
+  std::FILE* stream = fdopen(descriptor, "ab");
+  if (stream == nullptr) close(descriptor);
+  return stream;
+}
+
+std::filesystem::perms usual_permissions() {
+  return static_cast<std::filesystem::perms>(0666 & ~creation_mask);
+}
+
+bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
+  struct stat first {};
+  struct stat second {};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
+         first.st_dev == second.st_dev;
+}
+
+// A lease to read is refused while there is a writer. It ends with the descriptor.
+Writers writers_of(const std::filesystem::path& file) {
+  const Descriptor reader(file, O_RDONLY | O_NONBLOCK);
+  // A writer that comes meanwhile raises a signal, and this one is ignored.
+  if (!reader.is_open() || !is_local(reader) || fcntl(reader.get(), F_SETSIG, SIGURG) != 0) {
+    return Writers::unknown;
+  }
+  if (fcntl(reader.get(), F_SETLEASE, F_RDLCK) == 0) return Writers::none;
+  return errno == EAGAIN ? Writers::some : Writers::unknown;
+}
 
 std::error_code create_marked(const std::filesystem::path& file,
                               const std::filesystem::path& anchor) {
   std::error_code error;
   create_hard_link(anchor, file, error);
-  return error;
+  return !error || error == std::errc::file_exists ? error : create_dated(file);
 }
 
 bool is_marked(const std::filesystem::path& file, const std::filesystem::path& anchor) {
   std::error_code absent;
-  return equivalent(file, anchor, absent);
+  struct stat status {};
+  return equivalent(file, anchor, absent) ||
+         (stat(file.c_str(), &status) == 0 && status.st_size == 0 &&
+          status.st_mtime == marked_date);
 }
 
 std::tm local_time(std::time_t time) {

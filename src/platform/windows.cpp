@@ -1,11 +1,14 @@
 #include <conio.h>
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstdlib>
 #include <forward_list>
 #include <system_error>
+#include <vector>
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
@@ -84,8 +87,10 @@ class ConsoleKeys final : public Keyboard {
 }  // namespace
 
 const int primenet_port = 4;
-const bool can_replace_open_file = false;
 const char* const kept_checkpoint_suffix = ".cls";
+
+// A stream that a process starts without keeps its number here.
+void open_standard_streams() {}
 
 void catch_stop_signals() { SetConsoleCtrlHandler(on_console_event, TRUE); }
 
@@ -124,17 +129,51 @@ void rename_synced(const std::filesystem::path& from, const std::filesystem::pat
         error.value() == ERROR_ACCESS_DENIED || error.value() == ERROR_SHARING_VIOLATION;
     Sleep(10);
     // What a writer has added meanwhile must not be overwritten unread.
-    if (!is_in_use || waited.seconds() > seconds_of_patience || is_held_by_writer(to) ||
-        file_size(to, absent) != size) {
+    if (!is_in_use || waited.seconds() > seconds_of_patience || writers_of(from) == Writers::some ||
+        writers_of(to) == Writers::some || file_size(to, absent) != size) {
       throw FileError("cannot rename " + from.string() + " to " + to.string() + ": " +
                       error.message());
     }
   }
 }
 
-bool is_held_by_writer(const std::filesystem::path& file) {
-  return touch(file, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, 0).value() ==
-         ERROR_SHARING_VIOLATION;
+bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_WRITE_THROUGH)) return true;
+  if (GetLastError() == ERROR_ALREADY_EXISTS) return false;
+  rename_synced(from, to);
+  return true;
+}
+
+// Rights are an access list here, and `most` has no part in them.
+std::FILE* create_like(const std::filesystem::path& file, const std::filesystem::path& model,
+                       std::filesystem::perms /*most*/) {
+  DWORD size = 0;
+  GetFileSecurityW(model.c_str(), DACL_SECURITY_INFORMATION, nullptr, 0, &size);
+  std::vector<char> rights(size);
+  const bool has_model = size != 0 && GetFileSecurityW(model.c_str(), DACL_SECURITY_INFORMATION,
+                                                       rights.data(), size, &size);
+  SECURITY_ATTRIBUTES security{sizeof security, has_model ? rights.data() : nullptr, FALSE};
+  HANDLE handle = CreateFileW(file.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                              &security, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (handle == INVALID_HANDLE_VALUE) {
+    errno = last_error().default_error_condition().value();
+    return nullptr;
+  }
+  return _fdopen(_open_osfhandle(reinterpret_cast<std::intptr_t>(handle), _O_APPEND), "ab");
+}
+
+std::filesystem::perms usual_permissions() { return std::filesystem::perms::all; }
+
+bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
+  std::error_code absent;
+  return exists(one, absent) && exists(other, absent) &&
+         canonical(one, absent).root_name() == canonical(other, absent).root_name();
+}
+
+Writers writers_of(const std::filesystem::path& file) {
+  const auto error = touch(file, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, 0);
+  if (!error) return Writers::none;
+  return error.value() == ERROR_SHARING_VIOLATION ? Writers::some : Writers::unknown;
 }
 
 // Not a link: its removal may be put off for as long as the anchor is open.

@@ -121,7 +121,19 @@ std::size_t max_checkpoint_bytes(Exponent exponent, TestKind kind) {
   return 2 * max_header_bytes + residue_count(kind) * Residue::byte_count(exponent) + seal_bytes;
 }
 
-std::string encode_checkpoint(const TestState& state) {
+std::string checkpoint_signature() { return fmt::format("{}{}\n", magic, format_version); }
+
+CheckpointLabel label_of_checkpoint(std::string_view bytes) {
+  take_line(bytes);
+  try {
+    const Json header = Json::parse(take_line(bytes));
+    return {header.value("assignment", ""), header.value("recorded", false)};
+  } catch (const Json::exception&) {
+    throw DamagedCheckpoint("its header cannot be read");
+  }
+}
+
+std::string encode_checkpoint(const TestState& state, const CheckpointLabel& label) {
   if (!state.is_intact()) throw DamagedMemory();
   Json header{{"test", kind_name(state.kind)},          {"exponent", state.exponent()},
               {"iteration", state.iteration},           {"shift", state.shift},
@@ -132,9 +144,11 @@ std::string encode_checkpoint(const TestState& state) {
     header["gerbicz"] = {
         {"block", gerbicz->block}, {"interval", gerbicz->interval}, {"checked", gerbicz->checked}};
   }
+  if (!label.assignment.empty()) header["assignment"] = label.assignment;
+  if (label.is_recorded) header["recorded"] = true;
   std::string bytes;
   bytes.reserve(max_checkpoint_bytes(state.exponent(), state.kind));
-  bytes.append(magic).append(std::to_string(format_version) + "\n" + header.dump() + "\n");
+  bytes += checkpoint_signature() + header.dump() + "\n";
   bytes += state.residue.to_bytes();
   if (state.gerbicz) bytes += state.gerbicz->product.to_bytes();
   if (state.kind == TestKind::cert) bytes += state.gerbicz.value().start.to_bytes();

@@ -8,33 +8,34 @@
 #include "base/files.hpp"
 #include "base/user_text.hpp"
 #include "platform/platform.hpp"
-#include "work/checkpoint_format.hpp"
 
 namespace lehmer {
 
 namespace fs = std::filesystem;
 
-std::string set_aside(const fs::path& file) {
-  auto target = with_suffix(file, ".bad");
-  std::error_code absent;
-  for (int i = 2; exists(target, absent); ++i)
-    target = with_suffix(file, ".bad" + std::to_string(i));
-  try {
-    platform::rename_synced(file, target);
-  } catch (const FileError& cause) {
-    return std::string("It stays (") + cause.what() + ")";
-  }
-  return "It is now " + target.string();
+namespace {
+
+using Unusable = std::vector<std::pair<fs::path, std::string>>;  // files, and why
+
+std::vector<std::string> faults_of(const Unusable& files) {
+  std::vector<std::string> faults;
+  faults.reserve(files.size());
+  for (const auto& [file, cause] : files) faults.push_back(file.string() + ": " + cause);
+  return faults;
 }
 
-CheckpointError none_is_sound(const std::vector<std::string>& faults) {
-  return CheckpointError{
-      fmt::format("no checkpoint is sound. {}. Nothing was deleted; restore a copy, or move them "
-                  "away to go on without them",
-                  fmt::join(faults, ". "))};
-}
+OwnedFile as_checkpoint(const fs::path& file) { return {file, checkpoint_signature()}; }
 
-CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, TestKind kind)
+}  // namespace
+
+NoSoundCheckpoint::NoSoundCheckpoint(const std::vector<std::string>& faults)
+    : CheckpointError(
+          fmt::format("no checkpoint is sound. {}. Nothing was deleted; restore a copy, or move "
+                      "them away to go on without them",
+                      fmt::join(faults, ". "))) {}
+
+CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, TestKind kind,
+                                 Warn warn)
     : exponent_(exponent),
       kind_(kind),
       newest_((folder / fmt::format("M{}.{}.ckpt", exponent, lower_case(kind_name(kind))))
@@ -42,40 +43,51 @@ CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, Test
       previous_(with_suffix(newest_, ".old")),
       unfinished_(with_suffix(newest_, ".new")),
       verified_(with_suffix(newest_, ".good")),
-      evidence_(fs::path(newest_).replace_extension(".prime")) {}
+      evidence_(fs::path(newest_).replace_extension(".prime")),
+      warn_(std::move(warn)) {}
 
-std::optional<TestState> CheckpointStore::load(const Warn& warn) {
-  std::vector<std::pair<fs::path, std::string>> damaged;
+// The files behind the newest sound one are read too, since saves will replace them.
+CheckpointStore::Found CheckpointStore::load() {
+  Found found;
+  fs::path source;
+  Unusable unusable;
   for (const fs::path& file : newest_first()) {
     if (!is_regular_file(file)) continue;
-    std::optional<TestState> state;
     try {
-      state = read(file);
+      const auto bytes = read_file(file, max_checkpoint_bytes(exponent_, kind_) + 1);
+      TestState state = decode_checkpoint(bytes, exponent_, kind_);
+      if (found.state) continue;
+      label = label_of_checkpoint(bytes);
+      found.state = std::move(state);
+      source = file;
     } catch (const DamagedCheckpoint& cause) {
       // A save that was cut short is no loss.
-      if (file != unfinished_) damaged.emplace_back(file, cause.what());
-      continue;
+      if (file != unfinished_) unusable.emplace_back(file, cause.what());
     } catch (const CheckpointError& cause) {
-      throw CheckpointError("cannot resume from " + file.string() + ": " + cause.what());
-    }
-    for (const auto& [bad_file, cause] : damaged) {
-      warn(bad_file.string() + " is damaged: " + cause + ". " + set_aside(bad_file) +
-           ", and the checkpoint before it is used");
-    }
-    try {
-      if (file == unfinished_) promote_unfinished(true);
-      if (file == unfinished_ || file == newest_) newest_iteration_ = state->iteration;
+      if (!found.state) {
+        throw CheckpointError("cannot resume from " + file.string() + ": " + cause.what());
+      }
+      unusable.emplace_back(file, cause.what());
     } catch (const FileError& cause) {
-      warn(cause.what());
+      if (!found.state) throw;
+      unusable.emplace_back(file, cause.what());
     }
-    return state;
   }
-  if (damaged.empty()) return std::nullopt;
-
-  std::vector<std::string> faults;
-  faults.reserve(damaged.size());
-  for (const auto& [file, cause] : damaged) faults.push_back(file.string() + ": " + cause);
-  throw none_is_sound(faults);
+  if (!found.state) return {std::nullopt, faults_of(unusable)};
+  for (const auto& [file, cause] : unusable) {
+    warn_(fmt::format("{} is damaged: {}. {}, and the test goes on from {}", file.string(), cause,
+                      set_aside(file), source.string()));
+  }
+  try {
+    if (source == unfinished_) {
+      promote_unfinished(true);
+      source = newest_;
+    }
+    if (source == newest_) newest_iteration_ = found.state->iteration;
+  } catch (const FileError& cause) {
+    warn_(cause.what());
+  }
+  return found;
 }
 
 std::optional<TestState> CheckpointStore::peek() const {
@@ -91,7 +103,9 @@ std::optional<TestState> CheckpointStore::peek() const {
 
 std::vector<TestState> CheckpointStore::all_states() const {
   std::vector<TestState> states;
-  for (const fs::path& file : {verified_, newest_, previous_, evidence_}) {
+  std::vector<fs::path> files{verified_, newest_, previous_};
+  for (int set = 1; exists(evidence_file(set)); ++set) files.push_back(evidence_file(set));
+  for (const fs::path& file : files) {
     try {
       states.push_back(read(file));
     } catch (const Error&) {
@@ -102,38 +116,61 @@ std::vector<TestState> CheckpointStore::all_states() const {
 }
 
 void CheckpointStore::save(const TestState& state) {
-  try {
-    write_synced(unfinished_, encode_checkpoint(state));
-  } catch (const FileError&) {
-    std::error_code ignored;
-    if (is_regular_file(unfinished_, ignored)) fs::remove(unfinished_, ignored);
-    throw;
-  }
+  const auto bytes = encode_checkpoint(state, label);
+  const OwnedFile unfinished = as_checkpoint(unfinished_);
+  unfinished.make_way(warn_);
+  unfinished.remove();
+  create_synced(unfinished_, bytes, {newest_});
   // A state that is saved again, to count an error, must not push out the generation before it.
   promote_unfinished(newest_iteration_ && *newest_iteration_ < state.iteration);
   newest_iteration_ = state.iteration;
 }
 
 void CheckpointStore::save_verified(const TestState& state) const {
-  replace_own_file(verified_, encode_checkpoint(state));
+  as_checkpoint(verified_).replace(encode_checkpoint(state, label), warn_);
 }
 
+// A run that resumes comes here again, and finds its own set.
 fs::path CheckpointStore::save_evidence(const TestState& decisive, const TestState& earlier) const {
-  if (earlier.iteration != 0 && earlier.iteration < decisive.iteration) {
-    replace_own_file(with_suffix(evidence_, ".old"), encode_checkpoint(earlier));
+  const auto is_this_run = [&](std::string_view bytes) {
+    const TestState kept = decode_checkpoint(bytes, exponent_, kind_);
+    return kept.shift == decisive.shift && kept.residue == decisive.residue;
+  };
+  for (int set = 1;; ++set) {
+    auto file = evidence_file(set);
+    const auto before = with_suffix(file, ".old");
+    if (!exists(file) && !exists(before)) {
+      replace_own_file(file, encode_checkpoint(decisive));
+    } else if (!OwnedFile(file, max_checkpoint_bytes(exponent_, kind_), is_this_run)
+                    .is_recognized()) {
+      continue;
+    }
+    if (earlier.iteration != 0 && earlier.iteration < decisive.iteration && !exists(before)) {
+      replace_own_file(before, encode_checkpoint(earlier));
+    }
+    return file;
   }
-  replace_own_file(evidence_, encode_checkpoint(decisive));
-  return evidence_;
 }
 
 // Oldest first: what a crash leaves behind is then still the newest state.
 void CheckpointStore::remove_all() {
   newest_iteration_.reset();
-  std::error_code ignored;
-  for (const fs::path& file :
-       {with_suffix(verified_, ".new"), verified_, previous_, newest_, unfinished_}) {
-    fs::remove(file, ignored);
+  for (const fs::path& file : {verified_, previous_, newest_, unfinished_}) {
+    as_checkpoint(file).remove();
   }
+}
+
+void CheckpointStore::set_all_aside(const std::string& why, const std::string& suffix) {
+  newest_iteration_.reset();
+  for (const fs::path& file : {verified_, previous_, newest_, unfinished_}) {
+    if (!is_regular_file(file)) continue;
+    warn_(fmt::format("{} {}. {}", file.string(), why, set_aside(file, suffix)));
+    if (exists(file)) throw FileError("cannot move " + file.string() + " out of the way");
+  }
+}
+
+fs::path CheckpointStore::evidence_file(int set) const {
+  return set == 1 ? evidence_ : with_suffix(evidence_, std::to_string(set));
 }
 
 TestState CheckpointStore::read(const fs::path& file) const {
@@ -143,7 +180,11 @@ TestState CheckpointStore::read(const fs::path& file) const {
 
 void CheckpointStore::promote_unfinished(bool keep_newest) {
   std::error_code absent;
-  if (keep_newest && exists(newest_, absent)) platform::rename_synced(newest_, previous_);
+  as_checkpoint(newest_).make_way(warn_);
+  if (keep_newest && exists(newest_, absent)) {
+    as_checkpoint(previous_).make_way(warn_);
+    platform::rename_synced(newest_, previous_);
+  }
   platform::rename_synced(unfinished_, newest_);
 }
 

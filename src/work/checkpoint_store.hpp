@@ -8,20 +8,36 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "work/test_state.hpp"
+#include "base/owned_file.hpp"
+#include "work/checkpoint_format.hpp"
 
 namespace lehmer {
 
+struct NoSoundCheckpoint : CheckpointError {
+  // `faults` are each a file's name and what is wrong with it.
+  explicit NoSoundCheckpoint(const std::vector<std::string>& faults);
+};
+
 class CheckpointStore {
  public:
-  CheckpointStore(const std::filesystem::path& folder, Exponent exponent,
-                  TestKind kind = TestKind::ll);
+  // `warn` hears of files that are set aside.
+  CheckpointStore(
+      const std::filesystem::path& folder, Exponent exponent, TestKind kind = TestKind::ll,
+      Warn warn = [](const std::string& /*text*/) {});
 
   [[nodiscard]] const std::filesystem::path& newest_file() const { return newest_; }
 
-  // The newest sound state, or nothing if the test has no checkpoint. Damaged files ahead of that
-  // state are set aside. If none is sound, throws CheckpointError and changes nothing.
-  std::optional<TestState> load(const Warn& warn);
+  struct Found {
+    std::optional<TestState> state;
+    std::vector<std::string> faults{};  // of every file, if none is sound; then nothing has changed
+  };
+
+  // The newest sound state. With one, all files that cannot be used are set aside. Throws
+  // CheckpointError if a newer file is sound, but not for this test.
+  Found load();
+
+  // That of the state that was loaded. Every save bears it.
+  CheckpointLabel label;
 
   // The same for an onlooker, while the test may be running: it changes and reports nothing.
   [[nodiscard]] std::optional<TestState> peek() const;
@@ -33,19 +49,22 @@ class CheckpointStore {
   // Throws FileError.
   void save(const TestState& state);
 
-  // These may run beside `save`, and throw FileError. The second returns the file of `decisive`.
+  // These may run beside `save`, and throw FileError. The second returns the file of `decisive`,
+  // and leaves the evidence of other runs as it is.
   void save_verified(const TestState& state) const;
   [[nodiscard]] std::filesystem::path save_evidence(const TestState& decisive,
                                                     const TestState& earlier) const;
 
-  // Except for the evidence.
+  // Both leave the evidence. The second is for files that may yet be of use to somebody.
   void remove_all();
+  void set_all_aside(const std::string& why, const std::string& suffix);
 
  private:
   [[nodiscard]] std::vector<std::filesystem::path> newest_first() const {
     return {unfinished_, newest_, previous_, verified_};
   }
   [[nodiscard]] TestState read(const std::filesystem::path& file) const;
+  [[nodiscard]] std::filesystem::path evidence_file(int set) const;
   void promote_unfinished(bool keep_newest);
 
   Exponent exponent_;
@@ -55,14 +74,8 @@ class CheckpointStore {
   std::filesystem::path unfinished_;
   std::filesystem::path verified_;
   std::filesystem::path evidence_;
+  Warn warn_;
   std::optional<std::uint32_t> newest_iteration_;  // if that file is known to be sound
 };
-
-// Renames a file to "<file>.bad", or to the first of ".bad2", ".bad3", ... that is free. Returns
-// the words for what became of it.
-std::string set_aside(const std::filesystem::path& file);
-
-// `faults` are each a file's name and what is wrong with it.
-CheckpointError none_is_sound(const std::vector<std::string>& faults);
 
 }  // namespace lehmer

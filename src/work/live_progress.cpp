@@ -52,13 +52,11 @@ std::optional<LiveProgress> LiveProgress::read(const fs::path& folder, Exponent 
 }
 
 LiveProgressWriter::LiveProgressWriter(const fs::path& folder, Exponent exponent)
-    : file_(file_for(folder, exponent)) {}
+    : file_(file_for(folder, exponent), std::string(progress_magic)) {}
 
 LiveProgressWriter::~LiveProgressWriter() {
   if (writing_.valid()) writing_.wait();
-  std::error_code ignored;
-  fs::remove(file_, ignored);
-  fs::remove(with_suffix(file_, ".new"), ignored);
+  file_.remove();
 }
 
 bool LiveProgressWriter::is_due() const {
@@ -73,7 +71,9 @@ void LiveProgressWriter::write(const LiveProgress& progress) {
   const auto text = fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", progress_magic, progress.iteration,
                                 progress.seconds_per_iteration, progress.device,
                                 kind_name(progress.spec.kind), progress.spec.squarings);
-  writing_ = std::async(std::launch::async, [file = file_, text] { replace_own_file(file, text); });
+  writing_ = std::async(std::launch::async, [file = file_, text] {
+    if (!file.is_stranger()) replace_own_file(file.path(), text);
+  });
 }
 
 }  // namespace lehmer

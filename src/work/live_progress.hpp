@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "base/owned_file.hpp"
 #include "base/stopwatch.hpp"
 #include "work/test_kind.hpp"
 
@@ -37,7 +38,7 @@ class LiveProgressWriter {
   void write(const LiveProgress& progress);
 
  private:
-  std::filesystem::path file_;
+  OwnedFile file_;
   Stopwatch since_write_;
   double seconds_between_ = 0;
   std::future<void> writing_;

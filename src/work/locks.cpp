@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <thread>
 #include <utility>
 
 #include "base/files.hpp"
 #include "base/hashes.hpp"
+#include "base/owned_file.hpp"
 #include "base/stopwatch.hpp"
 
 namespace lehmer {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* anchor_name = "lehmer.lock";
 
 // Past the bytes that stand for exponents.
 std::uint64_t byte_for(const fs::path& file) {
@@ -45,6 +45,7 @@ FileLock::FileLock(const fs::path& file, const Warn& warn)
   const Stopwatch waited;
   bool warned = false;
   for (milliseconds pause{1}; !try_take(); pause = std::min(2 * pause, milliseconds{64})) {
+    clear_if_stale(warn);
     if (platform::stop_requested() && waited.seconds() > seconds_despite_stop) {
       throw Interrupted("Stopped while waiting for " + lock_file_.string() + ".");
     }
@@ -75,7 +76,23 @@ bool FileLock::try_take() {
   if (!guard_) return false;
   const auto error = platform::create_marked(lock_file_, anchor);
   if (error == std::errc::file_exists) return is_ours(file_);
-  return !error || try_create_plain();  // the file system has no links
+  return !error || try_create_plain();  // the file system keeps no mark
+}
+
+// The date of a lock of ours says nothing about its age. Another lehmer that is waiting here
+// holds the guard, so two cannot clear one lock.
+void FileLock::clear_if_stale(const Warn& warn) const {
+  constexpr double day = 24 * 60 * 60;
+  const double age = age_in_seconds(lock_file_);
+  if (age < day || std::isinf(age) || is_ours(file_) ||
+      (!guard_ && platform::is_byte_locked(folder_of(file_) / anchor_name, byte_for(file_)))) {
+    return;
+  }
+  const OwnedFile lock(lock_file_, 1, [](std::string_view bytes) { return bytes.empty(); });
+  lock.make_way(warn);
+  lock.remove();
+  if (std::error_code absent; exists(lock_file_, absent)) return;
+  warn("taking over " + lock_file_.string() + ", which is more than a day old");
 }
 
 bool FileLock::try_create_plain() const {

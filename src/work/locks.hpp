@@ -13,6 +13,8 @@
 
 namespace lehmer {
 
+inline constexpr const char* anchor_name = "lehmer.lock";
+
 // The sole right to test an exponent in some folders: byte p of each one's lehmer.lock.
 class Claim {
  public:
@@ -31,7 +33,7 @@ class Claim {
 //
 // Such a lock names no owner, so a crash would leave it for ever. Ours therefore bears a mark,
 // and is made only while holding a byte of lehmer.lock. Whoever holds the byte and finds the mark
-// knows that its maker is dead. Another program's lock is never broken.
+// knows that its maker is dead. Another program's lock is taken over only once it is a day old.
 class FileLock {
  public:
   // Waits, with one warning if that takes long. Throws FileError or Interrupted.
@@ -45,6 +47,7 @@ class FileLock {
 
  private:
   bool try_take();
+  void clear_if_stale(const Warn& warn) const;
   [[nodiscard]] bool try_create_plain() const;
 
   std::filesystem::path file_;

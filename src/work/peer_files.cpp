@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "platform/platform.hpp"
-#include "work/checkpoint_store.hpp"
 #include "work/peer_formats.hpp"
 #include "work/prpll_files.hpp"
 
@@ -16,13 +15,18 @@ namespace lehmer {
 
 namespace fs = std::filesystem;
 
+std::int64_t worth_of(const TestState& state) {
+  const bool is_unshifted_ll = state.kind == TestKind::ll && state.shift == 0;
+  return std::int64_t{state.iteration} - (is_unshifted_ll ? state.last_iteration() / 20 : 0);
+}
+
 PeerFiles::PeerFiles(fs::path folder, Exponent exponent)
     : folder_(std::move(folder)), exponent_(exponent) {}
 
 PeerFiles::Search PeerFiles::search() const {
   Search found;
   found.faults = visit_files(1, [&](const fs::path& file, TestState state) {
-    if (found.state && state.iteration <= found.state->iteration) return;
+    if (found.state && worth_of(state) <= worth_of(*found.state)) return;
     found.state = std::move(state);
     found.file = file;
   });
@@ -57,22 +61,51 @@ std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& v
       }
     }
   };
-  visit_program({named("c"), named("t")}, decode_cudalucas);
+  visit_program({named("c"), with_suffix(named("c"), ".orig"), named("t")}, decode_cudalucas);
   visit_program(ll_files(), decode_prpll);
   return faults;
 }
 
 void PeerFiles::write_cudalucas(const TestState& state, std::uint32_t fft_length) const {
-  replace_own_file(named("c"), encode_cudalucas(state, fft_length));
+  const auto file = named("c");
+  if (progress_copy().is_stranger()) {
+    if (!as_save(file, decode_cudalucas).is_recognized()) {
+      throw FileError(file.string() +
+                      " is no checkpoint of this test. Until it is moved away, AutoPrimeNet sees "
+                      "no progress");
+    }
+    const OwnedFile original = as_save(with_suffix(file, ".orig"), decode_cudalucas);
+    platform::rename_synced(file,
+                            original.is_stranger() ? free_name(original.path()) : original.path());
+  }
+  replace_own_file(file, encode_cudalucas(state, fft_length, CudalucasCopy::of_progress));
+}
+
+void PeerFiles::withdraw_progress() const {
+  progress_copy().remove();
+  const auto original = with_suffix(named("c"), ".orig");
+  std::error_code ignored;
+  if (!exists(named("c"), ignored) && as_save(original, decode_cudalucas).is_recognized()) {
+    fs::rename(original, named("c"), ignored);
+  }
 }
 
 void PeerFiles::remove_all() const {
-  std::error_code ignored;
-  remove_prpll_saves(ll_files());
-  for (const fs::path& file : {named("t"), named("c"), with_suffix(named("c"), ".new")}) {
-    if (is_regular_file(file, ignored)) fs::remove(file, ignored);
+  for (const fs::path& file : ll_files()) as_save(file, decode_prpll).remove();
+  for (const fs::path& file : {named("t"), with_suffix(named("c"), ".orig"), named("c")}) {
+    as_save(file, decode_cudalucas).remove();
   }
-  if (is_directory(named("ll-"), ignored)) fs::remove(named("ll-"), ignored);  // if it is empty
+  for (const char* prefix : {"ll-", ""}) remove_if_empty(named(prefix));
+}
+
+OwnedFile PeerFiles::as_save(const fs::path& file, Decode decode) const {
+  return {file, max_checkpoint_bytes(exponent_), [=, exponent = exponent_](std::string_view bytes) {
+            return decode(bytes, exponent).exponent() == exponent;
+          }};
+}
+
+OwnedFile PeerFiles::progress_copy() const {
+  return {named("c"), max_checkpoint_bytes(exponent_), is_progress_copy};
 }
 
 fs::path PeerFiles::named(const std::string& prefix) const {
@@ -80,21 +113,26 @@ fs::path PeerFiles::named(const std::string& prefix) const {
 }
 
 std::vector<fs::path> PeerFiles::ll_files() const {
-  return numbered_files({named("ll-"), folder_}, exponent_, ".ll");
+  return numbered_files({named("ll-"), named(""), folder_}, exponent_, ".ll");
 }
 
-void keep_checkpoint(const fs::path& folder, const TestState& state, std::uint32_t fft_length) {
+void keep_checkpoint(const fs::path& folder, const TestState& state, std::uint32_t fft_length,
+                     const Warn& warn) {
   std::error_code reported_by_the_write;
   create_directories(folder, reported_by_the_write);
-  const auto file = folder / fmt::format("s{}.{}.{}", state.exponent(), state.iteration,
-                                         res64_text(state.res64()));
-  if (state.kind == TestKind::ll) {
-    replace_own_file(with_suffix(file, platform::kept_checkpoint_suffix),
-                     encode_cudalucas(state, fft_length));
-  } else {
-    replace_own_file(with_suffix(file, "." + lower_case(kind_name(state.kind)) + ".ckpt"),
-                     encode_checkpoint(state));
-  }
+  const Exponent p = state.exponent();
+  const bool is_ll = state.kind == TestKind::ll;
+  const auto suffix =
+      is_ll ? platform::kept_checkpoint_suffix : "." + lower_case(kind_name(state.kind)) + ".ckpt";
+  const OwnedFile file(
+      folder / fmt::format("s{}.{}.{}{}", p, state.iteration, res64_text(state.res64()), suffix),
+      max_checkpoint_bytes(p, state.kind), [&](std::string_view bytes) {
+        const auto kept =
+            is_ll ? decode_cudalucas(bytes, p) : decode_checkpoint(bytes, p, state.kind);
+        return kept.iteration == state.iteration;
+      });
+  if (file.is_recognized()) return;  // it may be another run's, and is as good
+  file.replace(is_ll ? encode_cudalucas(state, fft_length) : encode_checkpoint(state), warn);
 }
 
 }  // namespace lehmer

@@ -23,12 +23,14 @@ struct Trailer {
   std::uint32_t next_iteration;
   std::uint32_t shift;
   std::uint32_t ticks;
-  std::array<std::uint32_t, 3> unused;
+  std::array<std::uint32_t, 2> estimate;
+  std::uint32_t unused;
   std::uint32_t magic;
   std::uint32_t checksum;
 };
 static_assert(sizeof(Trailer) == 40 && std::endian::native == std::endian::little);
 
+constexpr std::uint32_t progress_mark = 0x524D484C;  // "LHMR"
 constexpr double seconds_per_tick = 0x1p15 / 1e6;
 
 // Both programs pad a residue to whole 32-bit words.
@@ -117,7 +119,7 @@ std::uint32_t cudalucas_checksum(std::string_view bytes) {
   return crc;
 }
 
-std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length) {
+std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length, CudalucasCopy copy) {
   const Exponent p = state.exponent();
   // CUDALucas has only multiples of 1024, and starts again if it reads 0. 16 bits a word are safe.
   if (fft_length == 0 || fft_length % 1024 != 0)
@@ -132,12 +134,17 @@ std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length) {
                         .next_iteration = state.iteration + 1,
                         .shift = state.shift,
                         .ticks = static_cast<std::uint32_t>(ticks),
-                        .unused = {},
+                        .estimate = {},
+                        .unused = copy == CudalucasCopy::of_progress ? progress_mark : 0,
                         .magic = 0,
                         .checksum = 0});
   bytes.resize(bytes.size() - sizeof(Trailer::checksum));
   append(bytes, cudalucas_checksum(bytes));
   return bytes;
+}
+
+bool is_progress_copy(std::string_view bytes) {
+  return bytes.size() >= sizeof(Trailer) && last_of<Trailer>(bytes).unused == progress_mark;
 }
 
 TestState decode_cudalucas(std::string_view bytes, Exponent exponent) {
@@ -200,6 +207,10 @@ PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent) {
 }
 
 Residue decode_prpll_point(std::string_view bytes, Exponent exponent) {
+  if (is_sealed(bytes)) {
+    return prpll_data(bytes.substr(0, bytes.size() - seal_bytes), exponent,
+                      last_of<std::uint32_t>(bytes));
+  }
   return prpll_data(bytes, exponent, std::nullopt);
 }
 

@@ -13,8 +13,13 @@ namespace lehmer {
 // Polynomial 0x04C11DB7, top bit first, from 0 and with no final XOR: not zlib's CRC-32.
 std::uint32_t cudalucas_checksum(std::string_view bytes);
 
+// A copy that only shows a test's progress is marked, in a word that CUDALucas does not use.
+enum class CudalucasCopy { plain, of_progress };
+
 // `fft_length` is the one in use, or 0.
-std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length);
+std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length,
+                             CudalucasCopy copy = CudalucasCopy::plain);
+bool is_progress_copy(std::string_view bytes);
 TestState decode_cudalucas(std::string_view bytes, Exponent exponent);
 
 // The first line of a save file, which is all that AutoPrimeNet reads of it.
@@ -32,6 +37,8 @@ struct PrpllPrpSave {
 };
 
 PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent);
+
+// PRPLL puts its CRC before the residue, and gpuowl 7 after it.
 Residue decode_prpll_point(std::string_view bytes, Exponent exponent);
 
 }  // namespace lehmer

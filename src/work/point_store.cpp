@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/hashes.hpp"
@@ -18,8 +19,7 @@ std::string residue_file_start(Exponent exponent) {
   return fmt::format("lehmer-residue 1 {} ", exponent);
 }
 
-bool is_work_file(const fs::path& file) {
-  const auto name = file.filename().string();
+bool is_work_file(std::string_view name) {
   return name.starts_with("middle-") || name.starts_with("check-");
 }
 
@@ -49,14 +49,38 @@ NumberedResidue decode_residue_file(std::string_view bytes, Exponent exponent) {
   throw DamagedCheckpoint("it is of another exponent or version");
 }
 
-PointStore::PointStore(const fs::path& proof_folder, const fs::path& test_folder, Exponent exponent)
+PointStore::PointStore(const fs::path& proof_folder, const fs::path& test_folder, Exponent exponent,
+                       Warn warn)
     : folder_((proof_folder / fmt::format("M{}.points", exponent)).lexically_normal()),
       prpll_(test_folder, exponent),
-      exponent_(exponent) {}
+      exponent_(exponent),
+      warn_(std::move(warn)) {}
+
+void PointStore::create_folder() const {
+  std::error_code error;
+  if (create_directories(folder_, error)) platform::sync_folder_of(folder_);
+  if (error) {
+    throw FileError(
+        fmt::format("cannot make the proof folder {}: {}", folder_.string(), error.message()));
+  }
+}
+
+bool PointStore::is_within_reach() const {
+  std::error_code absent;
+  return is_directory(folder_, absent);
+}
+
+std::uint64_t PointStore::bytes_on_disk() const {
+  std::uint64_t bytes = 0;
+  for (const fs::path& file : files_in(folder_)) {
+    std::error_code gone;
+    if (const auto size = file_size(file, gone); !gone) bytes += size;
+  }
+  return bytes;
+}
 
 void PointStore::write_point(std::uint32_t iteration, const Residue& residue) const {
-  std::error_code ignored;
-  fs::remove(point_file(iteration), ignored);
+  as_residue(point_file(iteration)).remove();
   write_work(std::to_string(iteration), {residue, iteration});
 }
 
@@ -78,31 +102,38 @@ Residue PointStore::read_point(std::uint32_t iteration) const {
   }
 }
 
+std::vector<std::uint32_t> PointStore::missing(ProofPower level, std::uint32_t iteration) const {
+  if (std::error_code absent; exists(folder_ / middle_name(level), absent)) return {};
+  auto points = proof_points(exponent_, level);
+  std::erase_if(points, [&](std::uint32_t point) { return point > iteration || has_point(point); });
+  return points;
+}
+
 ProofPower PointStore::power_at_hand(ProofPower wanted, std::uint32_t iteration) const {
-  std::error_code absent;
-  const auto is_no_loss = [&](std::uint32_t point) {
-    return point > iteration || exists(point_file(point), absent) ||
-           exists(prpll_.point_file(point), absent);
-  };
   for (ProofPower level = 1; level <= wanted; ++level) {
-    if (!exists(folder_ / middle_name(level), absent) &&
-        !std::ranges::all_of(proof_points(exponent_, level), is_no_loss)) {
-      return level - 1;
-    }
+    if (!missing(level, iteration).empty()) return level - 1;
   }
   return wanted;
 }
 
+// In a small test, a point of one level may be one of a higher level too.
+ProofPower PointStore::highest_level() const {
+  ProofPower highest = 0;
+  std::set<std::uint32_t> seen;
+  for (ProofPower level = 1; level <= highest_proof_power(exponent_); ++level) {
+    for (const auto point : proof_points(exponent_, level)) {
+      if (seen.insert(point).second && has_point(point)) highest = level;
+    }
+  }
+  return highest;
+}
+
 void PointStore::remove_level(ProofPower level) const {
-  std::error_code ignored;
-  for (const auto point : proof_points(exponent_, level)) fs::remove(point_file(point), ignored);
+  for (const auto point : proof_points(exponent_, level)) as_residue(point_file(point)).remove();
 }
 
 void PointStore::write_work(const std::string& name, const NumberedResidue& content) const {
-  if (std::error_code reported_by_the_write; create_directories(folder_, reported_by_the_write)) {
-    platform::sync_folder_of(folder_);
-  }
-  replace_own_file(folder_ / name, encode_residue_file(content));
+  as_residue(folder_ / name).replace(encode_residue_file(content), warn_);
 }
 
 std::optional<NumberedResidue> PointStore::read_work(const std::string& name) const {
@@ -113,13 +144,25 @@ std::optional<NumberedResidue> PointStore::read_work(const std::string& name) co
   }
 }
 
-void PointStore::remove_points() const {
-  remove_files_in(folder_, [](const fs::path& file) {
-    return parse_number<std::uint32_t>(file.stem().string()).has_value();
-  });
+void PointStore::remove_points() const { remove_files(is_digits); }
+
+void PointStore::remove_work() const { remove_files(is_work_file); }
+
+void PointStore::remove_files(bool (*is_chosen)(std::string_view)) const {
+  for (const fs::path& found : files_in(folder_)) {
+    const auto file = without_temporary_suffix(found);
+    if (is_chosen(file.filename().string())) as_residue(file).remove();
+  }
 }
 
-void PointStore::remove_work() const { remove_files_in(folder_, is_work_file); }
+bool PointStore::has_point(std::uint32_t iteration) const {
+  std::error_code absent;
+  return exists(point_file(iteration), absent) || exists(prpll_.point_file(iteration), absent);
+}
+
+OwnedFile PointStore::as_residue(const fs::path& file) const {
+  return {file, residue_file_start(exponent_)};
+}
 
 fs::path PointStore::point_file(std::uint32_t iteration) const {
   return folder_ / std::to_string(iteration);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/owned_file.hpp"
 #include "math/proof_points.hpp"
 
 namespace lehmer {
@@ -24,8 +25,9 @@ struct ProofPlan {
   // Nothing if the file is missing or not understood.
   static std::optional<ProofPlan> read(const std::filesystem::path& file);
 
-  // Throws FileError.
-  void write(const std::filesystem::path& file) const;
+  static OwnedFile file_of(const std::filesystem::path& folder, Exponent exponent);
+
+  [[nodiscard]] std::string text() const;
 
   bool operator==(const ProofPlan&) const = default;
 
@@ -36,15 +38,26 @@ struct ProofPlan {
 // The interim residues, the middles and the proof itself.
 std::uint64_t proof_disk_bytes(Exponent exponent, ProofPower power);
 
+// What a test can have of a disk, with what it holds there already.
+struct ProofRoom {
+  // Of the disk of `proof_folder`. The other tests that have a plan in `test_folder` keep what they
+  // will need, and up to `workers` tests share the rest. The caller keeps others from planning.
+  static ProofRoom of(const std::filesystem::path& test_folder,
+                      const std::filesystem::path& proof_folder, Exponent exponent,
+                      std::size_t workers);
+
+  double share;
+  double most;  // if the tests to come get nothing
+};
+
 struct PowerChoice {
   ProofPower power;
   std::string limited_by{};  // a noun phrase, if the power is less than was wanted
 };
 
-// For a test at `iteration`, with `free_bytes` on the disk of its points. `earlier` is the power
-// that the test has had so far.
-PowerChoice choose_proof_power(Exponent exponent, std::uint32_t iteration,
-                               const ProofWishes& wishes, std::optional<ProofPower> earlier,
-                               std::uint64_t free_bytes);
+// `earlier` is the power that the test has had so far. Throws FileError if a proof is wanted and
+// there is no room for any.
+PowerChoice choose_proof_power(Exponent exponent, const ProofWishes& wishes,
+                               std::optional<ProofPower> earlier, ProofRoom room);
 
 }  // namespace lehmer

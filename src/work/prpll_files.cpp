@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "base/owned_file.hpp"
 #include "base/text.hpp"
 
 namespace lehmer {
@@ -18,10 +19,19 @@ fs::path progress_folder(const fs::path& folder, Exponent exponent) {
   return (folder / fmt::format("lehmer-{}", exponent)).lexically_normal();
 }
 
-void remove_progress_except(const fs::path& folder, Exponent exponent, const fs::path& kept) {
-  remove_files_in(folder, [&](const fs::path& file) {
-    return file != kept && file.filename().string().starts_with(std::to_string(exponent) + "-");
-  });
+// A header alone. With anything after it, it is somebody's save.
+OwnedFile as_progress(const fs::path& file) {
+  constexpr std::size_t longest_header = 256;
+  return {file, longest_header, [](std::string_view bytes) {
+            return bytes.starts_with("OWL ") && bytes.find('\n') == bytes.size() - 1;
+          }};
+}
+
+void remove_progress_except(const fs::path& folder, const fs::path& kept) {
+  for (const fs::path& file : files_in(folder)) {
+    if (const auto name = without_temporary_suffix(file); name != kept) as_progress(name).remove();
+  }
+  remove_if_empty(folder);
 }
 
 }  // namespace
@@ -45,18 +55,6 @@ std::vector<fs::path> numbered_files(const std::vector<fs::path>& folders, Expon
   return files;
 }
 
-void remove_prpll_saves(const std::vector<fs::path>& files) {
-  constexpr std::string_view start = "OWL ";
-  for (const fs::path& file : files) {
-    try {
-      std::error_code ignored;
-      if (start.starts_with(read_file(file, start.size()))) fs::remove(file, ignored);
-    } catch (const FileError&) {
-      continue;
-    }
-  }
-}
-
 PrpllPrpFiles::PrpllPrpFiles(const fs::path& folder, Exponent exponent)
     : parent_(folder),
       folder_((folder / std::to_string(exponent)).lexically_normal()),
@@ -76,18 +74,26 @@ PrpllPrpSave PrpllPrpFiles::read(const fs::path& save) const {
 }
 
 fs::path PrpllPrpFiles::point_file(std::uint32_t iteration) const {
-  return folder_ / "proof" / std::to_string(iteration);
+  return points_folder() / std::to_string(iteration);
 }
 
 void PrpllPrpFiles::remove_all() const {
-  remove_files_in(folder_ / "proof", [](const fs::path& file) {
-    return parse_number<std::uint32_t>(file.filename().string()).has_value();
-  });
-  remove_prpll_saves(saves());
-  remove_files_in(folder_, [](const fs::path&) { return false; });
+  const auto remove = [&](const fs::path& file, auto decode) {
+    OwnedFile(file, max_checkpoint_bytes(exponent_), [&](std::string_view bytes) {
+      decode(bytes, exponent_);
+      return true;
+    }).remove();
+  };
+  for (const fs::path& file : files_in(points_folder())) {
+    if (is_digits(file.filename().string())) remove(file, decode_prpll_point);
+  }
+  for (const fs::path& file : saves()) remove(file, decode_prpll_prp);
+  remove_if_empty(points_folder());
+  remove_if_empty(folder_);
 }
 
-void write_prpll_progress(const fs::path& folder, const TestState& state, std::uint32_t worker) {
+void write_prpll_progress(const fs::path& folder, const TestState& state, std::uint32_t worker,
+                          const Warn& warn) {
   if (state.iteration == 0) return;  // AutoPrimeNet divides by it
   const Exponent exponent = state.exponent();
   const auto ours = progress_folder(folder, exponent);
@@ -95,15 +101,15 @@ void write_prpll_progress(const fs::path& folder, const TestState& state, std::u
       ours / fmt::format("{}-{:09}.{}", exponent, state.iteration, state.gerbicz ? "prp" : "ll");
   std::error_code reported_by_the_write;
   create_directory(ours, reported_by_the_write);
-  replace_own_file(file, prpll_header(state));
-  remove_progress_except(ours, exponent, file);
+  as_progress(file).replace(prpll_header(state), warn);
+  remove_progress_except(ours, file);
   // If this log exists and stands still, AutoPrimeNet reports a stall instead of the progress.
   append_synced(folder / fmt::format("gpuowl-{}.log", worker),
                 fmt::format("lehmer: M{} saved at iteration {}\n", exponent, state.iteration));
 }
 
 void remove_prpll_progress(const fs::path& folder, Exponent exponent) {
-  remove_progress_except(progress_folder(folder, exponent), exponent, {});
+  remove_progress_except(progress_folder(folder, exponent), {});
 }
 
 }  // namespace lehmer

@@ -16,9 +16,6 @@ namespace lehmer {
 std::vector<std::filesystem::path> numbered_files(const std::vector<std::filesystem::path>& folders,
                                                   Exponent exponent, std::string_view extension);
 
-// Leaves any that only has a save file's name.
-void remove_prpll_saves(const std::vector<std::filesystem::path>& files);
-
 // The folder <p>/, with the saves and the proof points of a PRP test.
 class PrpllPrpFiles {
  public:
@@ -30,8 +27,10 @@ class PrpllPrpFiles {
   // Throws FileError or DamagedCheckpoint.
   [[nodiscard]] PrpllPrpSave read(const std::filesystem::path& save) const;
 
+  [[nodiscard]] std::filesystem::path points_folder() const { return folder_ / "proof"; }
   [[nodiscard]] std::filesystem::path point_file(std::uint32_t iteration) const;
 
+  // Those that are sound, and of this exponent.
   void remove_all() const;
 
  private:
@@ -42,7 +41,7 @@ class PrpllPrpFiles {
 
 // lehmer-<p>/<p>-<k>.ll or .prp, and a line of gpuowl-<worker>.log. Throws FileError.
 void write_prpll_progress(const std::filesystem::path& folder, const TestState& state,
-                          std::uint32_t worker);
+                          std::uint32_t worker, const Warn& warn);
 void remove_prpll_progress(const std::filesystem::path& folder, Exponent exponent);
 
 }  // namespace lehmer

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -23,12 +24,12 @@ std::string hex_digits(std::string_view bytes) {
   return text;
 }
 
-// 3^(N-1) = x_p / 9 modulo N: adding N up to eight times makes that division exact.
-Residue fermat_residue(const TestState& finished) {
-  const mpz_class modulus = (mpz_class(1) << finished.exponent()) - 1;
-  mpz_class value = finished.unshifted().value();
-  while (mpz_divisible_ui_p(value.get_mpz_t(), 9) == 0) value += modulus;
-  return {finished.exponent(), value / 9};
+// Modulo N, by a power of 3: adding N a few times makes the division exact.
+Residue divided(const Residue& residue, unsigned divisor) {
+  const mpz_class modulus = (mpz_class(1) << residue.exponent()) - 1;
+  mpz_class value = residue.value();
+  while (mpz_divisible_ui_p(value.get_mpz_t(), divisor) == 0) value += modulus;
+  return {residue.exponent(), value / divisor};
 }
 
 // The members that say what was found.
@@ -45,7 +46,7 @@ Json findings(const Result& result) {
     json["res64"] = result.mark();
   }
   if (kind == TestKind::prp) {
-    json["residue-type"] = result.factors.empty() ? 1 : 5;
+    json["residue-type"] = result.factors.empty() ? static_cast<int>(result.residue_type) : 5;
     json["res2048"] = result.res2048;
   }
   for (const mpz_class& factor : result.factors) json["known-factors"].push_back(factor.get_str());
@@ -64,15 +65,22 @@ Result Result::of(const TestState& finished, Factors factors) {
   if (finished.kind == TestKind::ll) {
     result.res64 = result.is_prime ? 0 : finished.res64();
   } else if (finished.kind == TestKind::prp) {
-    const Residue residue = fermat_residue(finished);
-    result.res64 = residue.res64();
-    auto bytes = residue.to_bytes();
-    bytes.resize(2048 / 8);
-    result.res2048 = hex_digits(bytes);
+    result.set_residue(ResidueType::fermat, finished.unshifted());
   } else {
     result.sha3_hash = hex_digits(sha3_256(finished.unshifted().to_bytes()));
   }
   return result;
+}
+
+// x_p = 3^(N+1), and x_(p-1) = 3^((N+1)/2).
+void Result::set_residue(ResidueType type, const Residue& power) {
+  constexpr std::array<unsigned, 4> divisors{9, 3, 1, 1};
+  const Residue residue = divided(power, divisors.at(static_cast<std::size_t>(type) - 1));
+  residue_type = type;
+  res64 = residue.res64();
+  auto bytes = residue.to_bytes();
+  bytes.resize(2048 / 8);
+  res2048 = hex_digits(bytes);
 }
 
 std::string Result::mark() const {

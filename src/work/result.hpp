@@ -9,6 +9,7 @@
 
 #include "math/factors.hpp"
 #include "math/proof_points.hpp"
+#include "work/assignment.hpp"
 #include "work/test_state.hpp"
 
 namespace lehmer {
@@ -22,15 +23,19 @@ struct Result {
   // `is_prime` is about 2^p - 1 itself. The verdict on a cofactor, and a proof, take more work.
   static Result of(const TestState& finished, Factors factors = {});
 
+  // Makes a PRP result one of another type, from x_p; or from x_(p-1), if the type needs that.
+  void set_residue(ResidueType type, const Residue& power);
+
   // The res64 or the hash, as a result line has it. An LL prime has neither.
   [[nodiscard]] std::string mark() const;
 
   TestSpec spec;
   bool is_prime = false;
-  std::uint64_t res64 = 0;  // LL: of s_(p-2). PRP: of 3^(N-1)
+  std::uint64_t res64 = 0;  // LL: of s_(p-2). PRP: of the power that the type names
   std::string res2048{};    // PRP
   std::string sha3_hash{};  // Cert
   Factors factors{};
+  ResidueType residue_type = ResidueType::fermat;
   std::optional<ProofSummary> proof{};
   std::uint32_t shift = 0;
   ErrorCounts errors{};

@@ -1,21 +1,45 @@
-// A work file as it was at one moment. The caller holds its FileLock if it changes the file.
+// A file of work lines as it was at one moment. The caller holds its FileLock if it changes the
+// file.
 //
-// People append with `echo >>`, which takes no lock. Lines that arrive while the file is being
-// replaced would go with the old one, so that is kept open and read once more afterwards.
+// People append with `echo >>`, which takes no lock, and a script may keep the file open for hours.
+// So a last line counts only once it is finished, and a file that is replaced is not deleted but
+// retired: it gets another name, which says how much of it has been read. Intake does the rest.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
-#include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/errors.hpp"
+#include "base/files.hpp"
+
 namespace lehmer {
+
+// The start of a file. The checksum shows whether the file has been rewritten since.
+struct Extent {
+  static Extent of(std::string_view bytes);
+
+  // That of a name that `named` has made with this `prefix`.
+  static std::optional<Extent> in_name(const std::filesystem::path& file,
+                                       const std::filesystem::path& prefix);
+  [[nodiscard]] std::filesystem::path named(const std::filesystem::path& prefix) const;
+
+  bool operator==(const Extent&) const = default;
+
+  std::size_t size = 0;
+  std::uint32_t crc = 0;
+};
 
 class WorkFile {
  public:
   static constexpr std::size_t max_mib = 16;
+
+  // Where the system cannot tell who has a file open, a line is finished after this much quiet.
+  static constexpr double seconds_to_finish_a_line = 10;
 
   // A missing file is empty. Here and below, failures throw FileError.
   explicit WorkFile(std::filesystem::path path);
@@ -23,26 +47,42 @@ class WorkFile {
   // worktodo.add and worktodo.add.txt, for worktodo.txt.
   static std::vector<std::filesystem::path> add_files_of(const std::filesystem::path& path);
 
-  [[nodiscard]] const std::string& text() const { return text_; }
+  // N, for AutoPrimeNet's worktodo-N.txt.
+  static std::optional<std::uint32_t> worker_number_of(const std::filesystem::path& path);
 
-  void replace(std::string_view text);
+  // What the names of the files that are retired beside this one start with.
+  static std::filesystem::path retired_prefix(const std::filesystem::path& path);
 
-  // Moves the lines of another file to the end of this one, and deletes it.
-  void absorb(WorkFile& other);
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  // The lines that have been written to an absorbed file since.
-  void absorb_late_lines(WorkFile& other) { append_lines(other.unread_text()); }
+  // The finished lines.
+  [[nodiscard]] std::string_view text() const { return {bytes_.data(), finished_}; }
+  [[nodiscard]] bool has_unfinished_line() const { return finished_ != bytes_.size(); }
+
+  // Whether a writer may have had it open when it was read.
+  [[nodiscard]] bool may_grow() const { return may_grow_; }
+
+  [[nodiscard]] bool starts_with(Extent extent) const;
+
+  // The finished lines after `read`, or all of them if the file does not start so.
+  [[nodiscard]] std::string_view lines_after(Extent read) const;
+
+  // Both read the file again. They return false, and change nothing, if somebody has rewritten it.
+  [[nodiscard]] bool replace(std::string_view text);
+  [[nodiscard]] bool append(std::string_view lines, const Rights& if_new);
 
  private:
   void load();
-  std::string unread_text();
-  // Closes the file, if the system cannot replace an open one, and returns what came in late.
-  std::string let_go();
-  void append_lines(std::string_view lines);
 
   std::filesystem::path path_;
-  std::ifstream stream_;
-  std::string text_;
+  std::string bytes_;
+  std::size_t finished_ = 0;
+  bool may_grow_ = false;
+};
+
+// More lines than a work file may have, which no second try will change.
+struct TooMuchWork : FileError {
+  using FileError::FileError;
 };
 
 }  // namespace lehmer

@@ -22,9 +22,10 @@ constexpr std::size_t aid_digits = 32;
 // be taken for a bit level, so only then is the order free.
 constexpr Exponent least_exponent_in_any_place = 7500;
 
-constexpr std::array<std::pair<std::string_view, TestKind>, 5> keywords{{
+constexpr std::array<std::pair<std::string_view, TestKind>, 6> keywords{{
     {"test", TestKind::ll},
     {"doublecheck", TestKind::ll},
+    {"advancedtest", TestKind::ll},
     {"prp", TestKind::prp},
     {"prpdc", TestKind::prp},
     {"cert", TestKind::cert},
@@ -35,6 +36,10 @@ constexpr std::array<std::string_view, 6> other_keywords{"pfactor", "pminus1", "
 bool is_digit(char c) { return '0' <= c && c <= '9'; }
 bool is_hex_digit(char c) { return std::isxdigit(static_cast<unsigned char>(c)) != 0; }
 bool is_hex_letter(char c) { return is_hex_digit(c) && !is_digit(c); }
+
+bool is_aid(std::string_view field) {
+  return field.size() == aid_digits && std::ranges::all_of(field, is_hex_digit);
+}
 
 bool is_whole_number(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, is_digit);
@@ -103,7 +108,7 @@ class Fields {
   }
 
   void add(std::string_view field, bool first) {
-    if (field.size() == aid_digits && std::ranges::all_of(field, is_hex_digit)) {
+    if (is_aid(field)) {
       if (!assignment.aid.empty()) throw UsageError("it has two assignment IDs");
       for (const char c : field) assignment.aid += static_cast<char>(std::toupper(c));
       return;
@@ -169,15 +174,24 @@ class Fields {
     if (numbers_[2] != "0" && numbers_[2] != "3") {
       throw UsageError(fmt::format("lehmer tests to the base 3, not {}", numbers_[2]));
     }
-    // Without factors, type 5 is type 1.
-    if (const auto type = numbers_[3]; type != "0" && type != "5" && (type != "1" || factors)) {
-      throw UsageError(fmt::format(
-          "lehmer gives residue type 1, or type 5 with known factors; not type {}", type));
-    }
+    read_residue_type(numbers_[3]);
     if (parse_number<double>(numbers_[1]) != 0) {
       remark =
           "it asks for P-1 factoring first, which lehmer does not do; the test runs without it";
     }
+  }
+
+  // Without factors, type 5 is type 1. With them, the other types are powers modulo the cofactor,
+  // which squarings modulo 2^p - 1 do not give.
+  void read_residue_type(std::string_view text) {
+    const auto type = parse_number<int>(text);
+    if (!type || *type > 5) throw UsageError(fmt::format("there is no residue type {}", text));
+    if (*type == 0 || *type == 5) return;
+    if (!assignment.factors.empty()) {
+      throw UsageError(fmt::format(
+          "it has known factors, and with those lehmer gives residue type 5 only, not {}", *type));
+    }
+    assignment.residue_type = static_cast<ResidueType>(*type);
   }
 
   void read_cert_numbers() {
@@ -226,11 +240,15 @@ Fields fields_of(std::string_view statement) {
   if (const auto start = lower_case(statement.substr(0, 3)); start == "b1=" || start == "b2=") {
     if (const auto end = statement.find(';'); end != npos) statement.remove_prefix(end + 1);
   }
+  if (is_whole_number(statement)) return {TestKind::prp, statement};  // as gpuowl takes it
   const auto equals = statement.find('=');
   const auto keyword = trimmed(statement.substr(0, equals));
   const auto lower = lower_case(keyword);
   for (const auto& [known, kind] : keywords) {
-    if (equals != npos && lower == known) return {kind, trimmed(statement.substr(equals + 1))};
+    if (equals == npos || lower != known) continue;
+    Fields fields(kind, trimmed(statement.substr(equals + 1)));
+    fields.assignment.is_double_check = known == "doublecheck";
+    return fields;
   }
   if (equals != npos && std::ranges::count(other_keywords, lower) != 0) {
     throw UsageError(fmt::format("lehmer does not run {}= work", keyword));
@@ -239,42 +257,89 @@ Fields fields_of(std::string_view statement) {
                    " does not start with Test=, DoubleCheck=, PRP=, PRPDC= or Cert=");
 }
 
+// What AutoPrimeNet knows the assignment of any kind by, if the line has an AID: the n of k,b,n,c,
+// or else the first number.
+std::optional<std::string> reserved_exponent(std::string_view statement) {
+  std::optional<std::vector<std::string_view>> after_aid;
+  for (std::size_t start = 0; start <= statement.size();) {
+    const auto end = std::min(statement.find_first_of("=,", start), statement.size());
+    const auto field = trimmed(statement.substr(start, end - start));
+    start = end + 1;
+    if (after_aid) {
+      after_aid->push_back(field);
+    } else if (is_aid(field)) {
+      after_aid.emplace();
+    }
+  }
+  if (!after_aid) return std::nullopt;
+  const bool has_form = after_aid->size() >= 4 && parse_number<std::int64_t>(after_aid->at(3));
+  const auto exponent = after_aid->empty() ? "" : after_aid->at(has_form ? 2 : 0);
+  return std::string(parse_number<std::uint64_t>(exponent) ? exponent : "EXPONENT");
+}
+
 struct ParsedLine {
   std::optional<Assignment> assignment{};
   std::string remark{};
+  bool is_reserved = false;
 };
 
 ParsedLine parse_line(std::string_view line) {
+  std::string plain;
   try {
     if (line.size() > WorkList::max_line_bytes) {
       throw UsageError(fmt::format("it is longer than {} bytes", WorkList::max_line_bytes));
     }
     if (line.find('\0') != npos) throw UsageError("it has NUL bytes, as UTF-16 text does");
-    const auto visible = visible_text(line);
-    const auto statement = statement_of(visible);
+    // A comment goes first, so that it may be in any encoding.
+    plain = statement_of(line);
+    plain = plain_text(plain);
+    const auto statement = statement_of(plain);
     if (statement.empty()) return {};
     Fields fields = fields_of(statement);
     return {std::move(fields.assignment), std::move(fields.remark)};
   } catch (const UsageError& cause) {
-    return {.remark = std::string(cause.what()) + "; the line is skipped"};
+    ParsedLine skipped{.remark = std::string(cause.what()) + "; the line is skipped"};
+    if (const auto exponent = reserved_exponent(plain)) {
+      skipped.remark +=
+          ". It stays reserved for you until: autoprimenet.py --unreserve " + *exponent;
+      skipped.is_reserved = true;
+    }
+    return skipped;
   }
 }
 
 }  // namespace
+
+std::string SkippedLines::text(const std::filesystem::path& file) const {
+  if (count == 0) return "";
+  auto sentence = fmt::format("{} has {} that lehmer cannot run", file.string(),
+                              count == 1 ? "a line" : fmt::format("{} lines", count));
+  if (with_aid == 0) return sentence + ".";
+  return sentence +
+         fmt::format(
+             ", {} with an assignment ID. AutoPrimeNet counts such a line as work, and "
+             "may fetch no more: give it back with autoprimenet.py --unreserve EXPONENT.",
+             with_aid);
+}
 
 WorkList WorkList::parse(std::string_view text) {
   WorkList list;
   std::size_t offset = 0;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const auto line = take_text_line(text);
-    auto [assignment, remark] = parse_line(line);
+    auto [assignment, remark, is_reserved] = parse_line(line);
+    if (!assignment && !remark.empty()) ++list.skipped.count;
+    if (is_reserved) ++list.skipped.with_aid;
     if (assignment) list.lines.push_back({std::move(*assignment), number, offset, line.size()});
     offset += line.size();
     if (remark.empty() || list.remarks.size() > max_remarks) continue;
     if (list.remarks.size() == max_remarks) {
       list.remarks.push_back({number, "", "from here on, skipped lines are not listed"});
     } else {
-      list.remarks.push_back({number, visible_text(line.substr(0, max_line_bytes)), remark});
+      list.remarks.push_back(
+          {number,
+           std::string(line.substr(0, std::min(line.find_first_of("\r\n"), max_line_bytes))),
+           remark});
     }
   }
   return list;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,15 @@ struct LineRemark {
   std::string text;  // the cause, and what became of the line
 };
 
+// The lines that lehmer cannot run.
+struct SkippedLines {
+  // A sentence about them, if there are any.
+  [[nodiscard]] std::string text(const std::filesystem::path& file) const;
+
+  std::size_t count = 0;
+  std::size_t with_aid = 0;
+};
+
 struct WorkList {
   static constexpr std::size_t max_line_bytes = 4096;
   static constexpr std::size_t max_remarks = 1000;
@@ -32,6 +42,7 @@ struct WorkList {
 
   std::vector<WorkLine> lines;
   std::vector<LineRemark> remarks;  // one more than the limit says that the rest are left out
+  SkippedLines skipped;
 };
 
 }  // namespace lehmer

@@ -1,17 +1,25 @@
 """Runs the built program as a user would, in a scratch folder."""
+import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
 
+import reference
+
 BUILD = Path(os.environ.get("LEHMER_BUILD", Path(__file__).parents[2] / "build")).resolve()
 DATA = Path(__file__).parents[1] / "data"
+PATIENCE = float(os.environ.get("LEHMER_PATIENCE", 600))  # seconds that one process may take
 SKIPPED = 77
+AID = "0123456789ABCDEF0123456789ABCDEF"
+OTHER_AID = "B" * 32
+SLOW = 756839  # an hour on the CPU
 
 
 def lucas_lehmer(p, k):
@@ -51,6 +59,9 @@ class CliTest(unittest.TestCase):
                **options})
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
+        watchdog = threading.Timer(PATIENCE, process.kill)  # which ends any wait for its output
+        watchdog.start()
+        self.addCleanup(watchdog.cancel)
         return process
 
     def run_program(self, *arguments, code=0, **options):
@@ -71,14 +82,41 @@ class CliTest(unittest.TestCase):
         return (self.folder / name).read_bytes()
 
     def write(self, name, content):
-        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def write_all(self, files):
+        for name, content in files.items():
+            self.write(name, content)
+
+    def assert_intact(self, files):
+        self.assertEqual({name: self.read(name) for name in files}, files)
+
+    def answered(self, name="results.txt"):
+        """The exponent and the ID of each result."""
+        results = self.results(name) if (self.folder / name).exists() else []
+        return [(result["exponent"], result.get("aid")) for result in results]
+
+    def assert_proven(self, power, p=2207, results="results.txt", folder="proof"):
+        result, expected = self.results(results)[-1], reference.proof(p, power)
+        self.assertEqual(result["res64"], reference.prp_res64(p))
+        self.assertEqual(result["proof"], {"version": 2, "power": power, "hashsize": 64,
+                                           "md5": hashlib.md5(expected).hexdigest()})
+        self.assertEqual(self.read(f"{folder}/{p}-{power}.proof"), expected)
+
+    def switch(self, fault):
+        """The path that turns a fault of lehmer_faulty on, while it exists."""
+        path = Path(self.scratch()) / "on"
+        self.environment = {fault: str(path)}
+        return path
 
     def copy_in(self, *names):
         for name in names:
             shutil.copyfile(DATA / name, self.folder / name)
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + PATIENCE / 5
         while not condition():
             self.assertLess(time.monotonic(), deadline, "it did not happen")
             time.sleep(0.01)
@@ -109,9 +147,12 @@ class CliTest(unittest.TestCase):
 
 
 def main_with_gpu():
+    """Without a card the tests are skipped, or with LEHMER_REQUIRE_GPU=1 they fail."""
     info = subprocess.run([BUILD / "lehmer", "-info", "--status"], capture_output=True, text=True,
                           check=True)
     if "GPU 0:" not in info.stdout:
+        if os.environ.get("LEHMER_REQUIRE_GPU") == "1":
+            sys.exit(f"LEHMER_REQUIRE_GPU=1, but there is no GPU: {info.stdout}")
         print("skipped:", info.stdout)
         sys.exit(SKIPPED)
     unittest.main()

@@ -1,15 +1,22 @@
 """PRP results, proofs and PRPLL's files from their definitions, by Python's own integers."""
+import functools
 import hashlib
 import itertools
 import zlib
 
 
+@functools.cache
 def x(p, k, start=3):
-    return pow(start, 2**k, 2**p - 1)
+    modulus = 2**p - 1
+    for _ in range(k):
+        start *= start
+        start = ((start & modulus) + (start >> p)) % modulus  # far quicker than a long division
+    return start
 
 
 def prp_res64(p):
-    return f"{pow(3, 2**p - 2, 2**p - 1) % 2**64:016X}"
+    modulus = 2**p - 1
+    return f"{x(p, p) * pow(9, -1, modulus) % modulus % 2**64:016X}"
 
 
 def as_bytes(p, value):
@@ -20,6 +27,7 @@ def cert_hash(p, start, squarings):
     return hashlib.sha3_256(as_bytes(p, x(p, squarings, start))).digest()[::-1].hex().upper()
 
 
+@functools.cache
 def proof(p, power, factors="", sign=1):
     """Each middle is the half-way point of the claim that the ones before it leave."""
     modulus, a, span, residues = 2**p - 1, 3, p, [sign * x(p, p) % (2**p - 1)]
@@ -41,6 +49,10 @@ def points(p, power):
 def prpll_data(p, value):
     words = value.to_bytes(-(-p // 32) * 4, "little")
     return zlib.crc32(words).to_bytes(4, "little") + words
+
+
+def prpll_ll_save(p, k, s, version=13):
+    return f"OWL LL {version} N=1*2^{p}-1 k={k} time=2.000000\n".encode() + prpll_data(p, s)
 
 
 def prpll_save(p, k, block=200, error=0):

@@ -62,7 +62,8 @@ class Arguments(CliTest):
 
     def test_a_script_gets_the_error_as_json(self):
         (error,) = self.events('1"\\\udcff', kind="error", code=2)
-        self.assertIn("'1\"\\\ufffd' is not a whole number", error["message"])
+        # Windows hands the program U+FFFD in place of that byte.
+        self.assertRegex(error["message"], r"""'1"\\(\\xFF|\\xEF\\xBF\\xBD)' is not a whole number""")
 
     def test_a_missing_gpu_is_an_error_only_when_asked_for(self):
         for arguments in ["-d 0 127", "--engine cufft 127", "-d 0 -r", "-cufftbench 1 2 1",

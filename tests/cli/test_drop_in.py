@@ -5,10 +5,7 @@ import struct
 import termios
 import unittest
 
-from harness import DATA, CliTest, res64
-
-AID = "0123456789ABCDEF0123456789ABCDEF"
-SLOW = 756839
+from harness import AID, DATA, SLOW, CliTest, res64
 
 # The settings that CUDALucas comes with.
 INI = """WorkFile=worktodo.txt
@@ -49,7 +46,8 @@ class DropIn(CliTest):
                          ["No effect on the gmp engine: ErrorIterations, BigCarry, RoundoffTest, "
                           "Threads."])
         self.assertEqual((err, [name for name in self.files() if "216" in name]),
-                         ("", ["M216091.ll.prime", "M216091.ll.prime.old"]))
+                         ("", ["M216091.ll.prime", "M216091.ll.prime.old", "c216091"]))
+        self.assertTrue(self.read("c216091") == (DATA / "c216091").read_bytes())
 
     def test_prplls_save_file(self):
         p, name = 900001, "900001-000100000.ll"

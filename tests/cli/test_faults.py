@@ -3,7 +3,6 @@ import json
 import resource
 import unittest
 import zlib
-from pathlib import Path
 
 from harness import CliTest, lucas_lehmer, res64
 
@@ -109,11 +108,6 @@ class Checkpoints(Faults):
 
 class Disks(Faults):
     program = "lehmer_faulty"
-
-    def switch(self, fault):
-        path = Path(self.scratch()) / "on"
-        self.environment = {fault: str(path)}
-        return path
 
     def test_the_older_save_survives_and_the_result_waits(self):
         for fault, cause in ("FAULT_FULL", "No space left"), ("FAULT_FROZEN", "Read-only"):

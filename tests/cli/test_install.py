@@ -51,6 +51,7 @@ class Installed(CliTest):
         nvidias = [Path(path).resolve().parent for name, path in found.items()
                    if re.match("lib(cu|nv)", name)]
         has_cuda = "without CUDA" not in self.run_program("-info", "--status")[0]
+        self.assertEqual([name for name in found if "utf8proc" in name], [])
         self.assertEqual(nvidias, [self.prefix / "lib/lehmer"] * has_cuda)
 
     def test_it_takes_no_library_from_the_current_folder(self):

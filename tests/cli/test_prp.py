@@ -1,26 +1,17 @@
 """PRP tests, proofs and Certs, on the CPU engine."""
-import hashlib
 import shutil
 import signal
 import unittest
 
 import reference
-from harness import CliTest
+from harness import AID, CliTest
 
 P = 2207
-AID = "0123456789ABCDEF0123456789ABCDEF"
 AT_REST = ["lehmer.lock", "lehmer.log", "proof", "results.txt"]
 
 
 class Prp(CliTest):
     program = "lehmer_faulty"
-
-    def assert_proven(self, power, p=P, results="results.txt"):
-        result, expected = self.results(results)[-1], reference.proof(p, power)
-        self.assertEqual(result["res64"], reference.prp_res64(p))
-        self.assertEqual(result["proof"], {"version": 2, "power": power, "hashsize": 64,
-                                           "md5": hashlib.md5(expected).hexdigest()})
-        self.assertEqual(self.read(f"proof/{p}-{power}.proof"), expected)
 
     def planned_power(self, *arguments):
         return self.events("--prp", P, *arguments, kind="proof-plan")[0]["power"]
@@ -99,22 +90,6 @@ class Proofs(Prp):
         self.write("CUDALucas.ini", "ProofPower=0\n")
         self.assertEqual(self.planned_power(), 0)
         self.assertNotIn("proof", self.results()[-1])
-
-    def test_missing_and_damaged_points_lower_the_power(self):
-        self.run_program("--prp", P, "--iters", 2000, "--proof-power", 5)
-        (self.folder / f"M{P}.points/69").unlink()
-        self.write(f"M{P}.points/138", self.read(f"M{P}.points/138")[:-1])
-        out, err = self.run_program("--prp", P)
-        self.assertIn("proof of power 4", out)
-        self.assertIn("138 is damaged", err)
-        self.assert_proven(3)
-
-    def test_without_its_points_the_result_still_comes(self):
-        self.run_program("--prp", P, "--iters", 2000)
-        shutil.rmtree(self.folder / f"M{P}.points")
-        self.assertIn("will have no proof", self.run_program("--prp", P)[0])
-        self.assertEqual([(r["res64"], "proof" in r) for r in self.results()],
-                         [(reference.prp_res64(P), False)])
 
     def test_a_folder_that_cannot_be_made_is_refused_at_the_start(self):
         self.write("a file", "")

@@ -8,10 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BUILD, CliTest, res64
-
-AID = "0123456789ABCDEF0123456789ABCDEF"
-SLOW = 756839  # an hour on the CPU
+from harness import AID, BUILD, SLOW, CliTest, res64
 
 
 def is_prime(n):
@@ -55,10 +52,10 @@ class Queue(CliTest):
     def test_a_crash_between_the_result_and_the_line(self):
         for line in "Test=2207\n", f"Test={AID},2213\n":
             self.write("worktodo.txt", line)
-            (self.folder / "worktodo.txt.new").mkdir()  # so that the line cannot be removed
+            (self.folder / "worktodo.txt.lehmer-tmp").mkdir()  # so that the line cannot be removed
             self.run_until_stuck()
             before = self.read("results.txt")
-            (self.folder / "worktodo.txt.new").rmdir()
+            (self.folder / "worktodo.txt.lehmer-tmp").rmdir()
             out, _ = self.run_program()
             self.assertIn("results.txt already", out)
             self.assertNotIn("Testing", out)
@@ -69,9 +66,9 @@ class Queue(CliTest):
     def test_a_crash_before_the_checkpoint_goes_does_not_serve_a_second_assignment(self):
         for p, first in (2207, AID), (2213, "N/A"):
             self.write("worktodo.txt", f"Test={first},{p}\n")
-            (self.folder / "worktodo.txt.new").mkdir()
+            (self.folder / "worktodo.txt.lehmer-tmp").mkdir()
             self.run_until_stuck()
-            (self.folder / "worktodo.txt.new").rmdir()
+            (self.folder / "worktodo.txt.lehmer-tmp").rmdir()
             self.write("worktodo.txt", f"Test={'B' * 32},{p}\n")
             self.assertIn(f"Testing M{p}", self.run_program()[0])
         self.assertEqual([r.get("aid") for r in self.results()], [AID, "B" * 32, None, "B" * 32])
@@ -103,11 +100,6 @@ class Queue(CliTest):
         self.next_event(self.start("--json"), "start")
         self.folder = root / "b"
         self.assertIn("being done by other processes", self.run_program()[0])
-
-    def test_a_queued_exponent_on_the_command_line_gets_a_warning(self):
-        self.write("worktodo.txt", f"Test={AID},521\n")
-        self.assertIn("worktodo.txt lists M521", self.run_program(521)[1])
-        self.assertEqual(self.run_program(607)[1], "")
 
     def test_the_line_stays_until_the_result_is_written(self):
         self.write("worktodo.txt", "Test=2203\n")
@@ -161,7 +153,7 @@ class Queue(CliTest):
         self.wait_until(lambda: len(self.exponents_done()) >= 10)
         victim.kill()
         for i, line in enumerate(lines[30:]):
-            self.wait_until(lambda: len(self.exponents_done()) >= i)
+            self.wait_until(lambda i=i: len(self.exponents_done()) >= i)
             with self.locked("worktodo.add" if i % 2 else "worktodo.txt") as file:
                 file.write(line)
         self.wait_until(lambda: len(self.exponents_done()) >= 50)

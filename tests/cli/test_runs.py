@@ -108,9 +108,8 @@ class Runs(CliTest):
 
     def test_a_name_in_the_ini_file_that_is_not_utf8(self):
         self.write("CUDALucas.ini", b"ResultsFile=r\xe9sultats.txt\n")
-        self.run_program(521)
-        (name,) = [name for name in self.files() if name.endswith("sultats.txt")]
-        self.assertEqual(len(self.results(name)), 1)
+        self.assertIn(r"line 1: 'ResultsFile=r\xE9sultats.txt' is not UTF-8",
+                      self.run_program(521, code=2)[1])
 
     def test_the_self_test_on_the_cpu(self):
         self.assertIn("3 passed, 0 failed, 17 skipped", self.run_program("-r")[0])

@@ -77,6 +77,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
+  while (has_setup("hung-driver")) std::this_thread::sleep_for(std::chrono::hours(1));
   if (has_setup("no-driver") || has_setup("old-driver")) return cudaErrorInsufficientDriver;
   *count = std::getenv("EMULATE_BROKEN_GPU") != nullptr ? 2 : 1;  // only device 0 can be opened
   return cudaSuccess;

@@ -159,7 +159,7 @@ TEST_F(Factory, RefusesAMissingDevice) {
 
 TEST_F(Factory, NeverOverwritesATableThatItCannotRead) {
   const auto file = store.add(TimingTable(card));
-  write_synced(file, "lehmer-timings\t2\nsomething new");
+  replace_file(file, "lehmer-timings\t2\nsomething new");
   EXPECT_NE(factory({EngineKind::cufft, {}, {}}).make(1279)->fft_length(), 0U);
   EXPECT_TRUE(contains(notices, "a newer lehmer wrote it"));
   EXPECT_EQ(read_file(file, 100), "lehmer-timings\t2\nsomething new");

@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const std::filesystem::path corpus = (*argv)[*argc - 1];
   for (std::size_t i = 0; i < targets().size() && is_directory(corpus); ++i) {
     for (int number = 0; const std::string& seed : targets()[i].seeds) {
-      lehmer::write_synced(corpus / (targets()[i].name + std::to_string(number++)),
+      lehmer::replace_file(corpus / (targets()[i].name + std::to_string(number++)),
                            static_cast<char>(i) + seed);
     }
   }

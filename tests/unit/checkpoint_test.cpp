@@ -71,16 +71,16 @@ class Checkpoints : public testing::Test {
     store.save(state_at(20));
   }
 
-  std::optional<TestState> load() { return store.load(warn); }
+  std::optional<TestState> load() { return store.load().state; }
 
   ScratchFolder folder;
-  CheckpointStore store{folder.path(), p};
+  std::string warnings;
+  Warn warn = [this](const std::string& text) { warnings += text; };
+  CheckpointStore store{folder.path(), p, TestKind::ll, warn};
   const std::filesystem::path newest = folder / "M521.ll.ckpt";
   const std::filesystem::path previous = folder / "M521.ll.ckpt.old";
   const std::filesystem::path unfinished = folder / "M521.ll.ckpt.new";
   CheckpointWriter::Save save = [this](const TestState& state) { store.save(state); };
-  std::string warnings;
-  Warn warn = [this](const std::string& text) { warnings += text; };
 };
 
 TEST_F(Checkpoints, TheNewestIsLoadedUntilAllAreRemoved) {
@@ -91,7 +91,7 @@ TEST_F(Checkpoints, TheNewestIsLoadedUntilAllAreRemoved) {
 }
 
 TEST_F(Checkpoints, ADamagedOneIsSetAside) {
-  write_synced(folder / "M521.ll.ckpt.bad", "an earlier casualty");
+  replace_file(folder / "M521.ll.ckpt.bad", "an earlier casualty");
   resize_file(newest, 150);
   EXPECT_EQ(load(), state_at(10));
   EXPECT_TRUE(contains(warnings, "M521.ll.ckpt is damaged"));
@@ -125,26 +125,60 @@ TEST_F(Checkpoints, TheEvidenceOutlivesTheTestAndStartsNoOther) {
   EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), p), state_at(20));
 }
 
+TEST_F(Checkpoints, ARunFindsItsOwnEvidenceAndLeavesAnothers) {
+  TestState other = state_at(518);
+  other.residue = other.residue.shifted(1);
+  ++other.shift;
+  for (int twice = 0; twice < 2; ++twice) {
+    EXPECT_EQ(store.save_evidence(state_at(518), state_at(20)), folder / "M521.ll.prime");
+    EXPECT_EQ(store.save_evidence(other, state_at(10)), folder / "M521.ll.prime2");
+  }
+  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), p), state_at(20));
+  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime2.old", 1000), p), state_at(10));
+}
+
+TEST_F(Checkpoints, TheLabelComesBackAndIsEmptyInAFileWithoutOne) {
+  store.label = {"id-0123", true};
+  store.save(state_at(30));
+  store.label = {};
+  load();
+  EXPECT_EQ(store.label, (CheckpointLabel{"id-0123", true}));
+  EXPECT_EQ(label_of_checkpoint(read_file(TEST_DATA "/M521-v1.ll.ckpt", 1000)), CheckpointLabel{});
+}
+
+TEST_F(Checkpoints, AStrangerThatComesDuringTheTestIsNeitherReplacedNorRemoved) {
+  for (const auto& file : {newest, previous, unfinished}) replace_file(file, "notes");
+  store.save(state_at(30));
+  store.save(state_at(40));
+  replace_file(newest, "more notes");
+  store.remove_all();
+  for (const auto& file : {newest, previous, unfinished}) {
+    EXPECT_EQ(read_file(with_suffix(file, ".kept"), 99), "notes");
+  }
+  EXPECT_EQ(read_file(newest, 99), "more notes");
+}
+
 TEST_F(Checkpoints, WithNoneSoundNothingIsTouched) {
   resize_file(newest, 0);
   resize_file(previous, 30);
-  EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "no checkpoint is sound"));
+  EXPECT_EQ(load(), std::nullopt);
+  EXPECT_EQ(store.load().faults.size(), 2U);
   EXPECT_TRUE(exists(newest) && exists(previous));
 }
 
 TEST_F(Checkpoints, ANewerVersionOrAnotherExponentStopsTheTest) {
-  write_synced(newest, forged("checkpoint 1", "checkpoint 2"));
+  replace_file(newest, forged("checkpoint 1", "checkpoint 2"));
   EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "needs a newer lehmer"));
-  write_synced(newest, encode_checkpoint(TestState::ll_start(132049, 0)));
+  replace_file(newest, encode_checkpoint(TestState::ll_start(132049, 0)));
   EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "the exponent 132049"));
 }
 
 TEST_F(Checkpoints, ACrashInTheMiddleOfASaveLosesNothing) {
   const auto next = encode_checkpoint(state_at(30));
-  write_synced(unfinished, next.substr(0, 100));
+  replace_file(unfinished, next.substr(0, 100));
   EXPECT_EQ(load(), state_at(20));
 
-  write_synced(unfinished, next);
+  replace_file(unfinished, next);
   rename(newest, previous);
   EXPECT_EQ(load(), state_at(30));
   EXPECT_TRUE(exists(newest) && !exists(unfinished));

@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "support/helpers.hpp"
+#include "work/foreign_saves.hpp"
 #include "work/live_progress.hpp"
 #include "work/peer_formats.hpp"
 #include "work/prpll_files.hpp"
@@ -81,27 +82,37 @@ TEST(PeerFormats, BothVersionsOfPrpll) {
 TEST(PeerFiles, TheFurthestSoundFileWins) {
   const ScratchFolder folder;
   const PeerFiles files(folder.path(), p);
-  write_synced(folder / "c9973", "");
-  write_synced(folder / "t9973", encode_cudalucas(state_at(50), 0));
+  replace_file(folder / "c9973", "");
+  replace_file(folder / "t9973", encode_cudalucas(state_at(50), 0));
   EXPECT_EQ(files.search().state.value().residue, state_at(50).residue);
   EXPECT_TRUE(contains(files.search().faults.at(0), "c9973: it is not"));
 
   create_directory(folder / "ll-9973");
-  write_synced(folder / "ll-9973/9973-000000060.ll", prpll_version_1(60));
-  write_synced(folder / "ll-9973/9973-000000070.ll", prpll_version_1(70));
-  write_synced(folder / "ll-9973/9973-000000080.ll", "");
-  EXPECT_EQ(files.search().file, folder / "ll-9973/9973-000000070.ll");
+  replace_file(folder / "ll-9973/9973-000000060.ll", prpll_version_1(60));
+  EXPECT_EQ(files.search().file, folder / "t9973");  // it has a shift
+  replace_file(folder / "ll-9973/9973-000000700.ll", prpll_version_1(700));
+  replace_file(folder / "ll-9973/9973-000000800.ll", "");
+  EXPECT_EQ(files.search().file, folder / "ll-9973/9973-000000700.ll");
 
   files.remove_all();
-  EXPECT_TRUE(is_empty(folder.path()));
+  EXPECT_EQ(files_in(folder.path()), std::vector{folder / "c9973"});
+  EXPECT_EQ(files_in(folder / "ll-9973"), std::vector{folder / "ll-9973/9973-000000800.ll"});
+}
+
+TEST(ForeignSaves, Prime95NamesThemInSevenCharacters) {
+  EXPECT_EQ(prime95_save_name(2207), "p0002207");
+  EXPECT_EQ(prime95_save_name(26'077'459), "pQ077459");
+  EXPECT_EQ(prime95_save_name(57'885'161), "p8W85161");
+  EXPECT_EQ(prime95_save_name(77'232'917), "p23R2917");
+  EXPECT_EQ(prime95_save_name(82'589'933), "p82589933");
 }
 
 TEST(PeerFiles, ProgressIsNeverAtIterationZeroAndGoesBackWithTheTest) {
   const ScratchFolder folder;
-  write_prpll_progress(folder.path(), state_at(0), 0);
+  write_prpll_progress(folder.path(), state_at(0), 0, {});
   EXPECT_TRUE(is_empty(folder.path()));
-  write_prpll_progress(folder.path(), state_at(20), 0);
-  write_prpll_progress(folder.path(), state_at(10), 0);
+  write_prpll_progress(folder.path(), state_at(20), 0, {});
+  write_prpll_progress(folder.path(), state_at(10), 0, {});
   EXPECT_FALSE(exists(folder / "lehmer-9973/9973-000000020.ll"));
   EXPECT_EQ(read_file(folder / "lehmer-9973/9973-000000010.ll", 99),
             "OWL LL 13 N=1*2^9973-1 k=10 time=2.000000\n");

@@ -36,8 +36,17 @@ TEST_F(Platform, LocksAreApartBeyond32Bits) {
   EXPECT_FALSE(platform::is_byte_locked(file, 127));
 }
 
+TEST_F(Platform, ARenameCanBeKeptFromReplacing) {
+  const auto other = with_suffix(file, "2");
+  replace_file(file, "first");
+  EXPECT_TRUE(platform::rename_if_free(file, other));
+  replace_file(file, "second");
+  EXPECT_FALSE(platform::rename_if_free(file, other));
+  EXPECT_EQ(read_file(other, 10) + read_file(file, 10), "firstsecond");
+}
+
 TEST_F(Platform, AFileIsReplacedThoughSomeoneReadsItForAMoment) {
-  write_synced(file, "old");
+  replace_file(file, "old");
   std::ifstream reader(file);
   auto writer = std::async(std::launch::async, [&] { replace_own_file(file, "new"); });
   writer.wait_for(std::chrono::milliseconds(200));
@@ -64,11 +73,15 @@ TEST_F(Platform, WritersThatAppendAtOnceLoseNothing) {
 
 #ifdef _WIN32
 TEST_F(Platform, AFileThatGrowsDuringThatWaitIsNotReplaced) {
-  write_synced(file, "old");
+  replace_file(file, "old");
   std::ifstream reader(file);
   std::promise<void> renaming;
-  auto writer = std::async(std::launch::async,
-                           [&] { replace_own_file(file, "new", [&] { renaming.set_value(); }); });
+  auto writer = std::async(std::launch::async, [&] {
+    replace_own_file(file, "new", [&] {
+      renaming.set_value();
+      platform::rename_synced(temporary_for(file), file);
+    });
+  });
   renaming.get_future().wait();
   writer.wait_for(std::chrono::milliseconds(200));
   append_synced(file, "er");

@@ -15,7 +15,10 @@ using Numbers = std::vector<std::uint32_t>;
 
 class Proofs : public testing::Test {
  protected:
-  Proofs() { write_points(); }
+  Proofs() {
+    store.create_folder();
+    write_points();
+  }
 
   static Residue x_at(std::uint32_t k) { return plain_squarings({p, 3}, k); }
 
@@ -25,16 +28,14 @@ class Proofs : public testing::Test {
     }
   }
 
-  std::optional<ProofFile> build(ProofPower power) {
-    return build_proof({x_at(p)}, power, store, bench, console);
-  }
+  ProofFile build(ProofPower power) { return build_proof({x_at(p)}, power, store, bench, console); }
 
   // The same from nothing but the points.
   std::string fresh_bytes(ProofPower power) {
     glitch = [](Residue&) {};
     store.remove_work();
     write_points();
-    return build(power).value().bytes;
+    return build(power).bytes;
   }
 
   bool accepts(const std::string& bytes) {
@@ -71,9 +72,8 @@ TEST(ProofPoints, AreThoseOfOtherPrograms) {
 
 TEST(ProofPower, FitsTheBudgetAndTheDisk) {
   const auto power = [](const ProofWishes& wishes, std::optional<ProofPower> earlier = {},
-                        double free_gb = 1000, std::uint32_t iteration = 0) {
-    const auto choice = choose_proof_power(136279841, iteration, wishes, earlier,
-                                           static_cast<std::uint64_t>(1e9 * free_gb));
+                        ProofRoom room = {1e12, 1e12}) {
+    const auto choice = choose_proof_power(136279841, wishes, earlier, room);
     return std::to_string(choice.power) + " " + choice.limited_by;
   };
   EXPECT_EQ(power({}), "10 ");
@@ -83,9 +83,11 @@ TEST(ProofPower, FitsTheBudgetAndTheDisk) {
   EXPECT_EQ(power({}, 12), "12 ");
   EXPECT_EQ(power({}, 0), "0 ");
   EXPECT_EQ(power({{}, 5, {}}, 12), "8 the budget of 5 GB (--proof-disk)");
-  EXPECT_EQ(power({}, {}, 20), "9 the free space of 20 GB");
-  EXPECT_EQ(power({}, {}, 3, 130'000'000), "10 ");
-  EXPECT_EQ(power({}, 10, 0, 1000), "10 ");
+  EXPECT_EQ(power({}, {}, {15e9, 60e9}), "9 its share of the free space, 15 GB");
+  EXPECT_EQ(power({}, {}, {1e6, 1e9}), "1 its share of the free space, 1 MB");
+  EXPECT_EQ(power({}, 10, {0, 0}), "10 ");
+  EXPECT_EQ(power({0, {}, {}}, {}, {0, 0}), "0 ");
+  EXPECT_THROW(power({}, {}, {1e6, 1e6}), FileError);
 }
 
 TEST(ProofFiles, Version1StillOpens) {
@@ -95,7 +97,7 @@ TEST(ProofFiles, Version1StillOpens) {
 }
 
 TEST_F(Proofs, EveryChangedBitAndEveryTruncationIsRejected) {
-  const std::string good = build(2).value().bytes;
+  const std::string good = build(2).bytes;
   EXPECT_TRUE(accepts(good));
   for (std::size_t bit = 0; bit < 8 * good.size(); ++bit) {
     auto bytes = good;
@@ -127,20 +129,25 @@ TEST_F(Proofs, ShorterHashesAreVerifiedAndZeroMiddlesAreNot) {
   EXPECT_FALSE(is_valid({false_last, {middle}, factors}, bench));
 }
 
-TEST_F(Proofs, AMissingOrDamagedPointLowersThePower) {
+TEST_F(Proofs, AMissingOrDamagedPointIsComputedAgain) {
+  const auto good = fresh_bytes(5);
+  store.remove_work();
   resize_file(store.folder() / std::to_string(proof_points(p, 5).at(3)), 20);
-  EXPECT_EQ(build(5).value().power, 4U);
+  EXPECT_EQ(build(5).bytes, good);
   EXPECT_TRUE(contains(warnings, "is damaged"));
   store.remove_work();
   remove(store.folder() / std::to_string(proof_points(p, 3).at(2)));
   EXPECT_EQ(store.power_at_hand(5, p), 2U);
   EXPECT_EQ(store.power_at_hand(5, 50), 5U);
-  const auto lowered = build(5).value().bytes;
-  EXPECT_EQ(lowered, fresh_bytes(2));
-  store.remove_work();
+  EXPECT_EQ(store.highest_level(), 5U);
   store.remove_points();
-  EXPECT_FALSE(build(5));
-  EXPECT_TRUE(is_empty(folder.path()));
+  EXPECT_EQ(build(5).bytes, good);
+}
+
+TEST_F(Proofs, WithoutTheFolderTheResultWaits) {
+  rename(store.folder(), folder / "away");
+  EXPECT_THROW(build(5), FileError);
+  EXPECT_FALSE(store.is_within_reach());
 }
 
 TEST_F(Proofs, ACardWithLittleMemoryLowersThePower) {
@@ -149,7 +156,7 @@ TEST_F(Proofs, ACardWithLittleMemoryLowersThePower) {
     if (levels-- == 0) throw OutOfDeviceMemory("out of memory");
     return make_gmp_engine(p);
   };
-  EXPECT_EQ(build(5).value().power, 4U);
+  EXPECT_EQ(build(5).power, 4U);
   store.remove_work();
   levels = 1;
   EXPECT_THROW(build(5), OutOfDeviceMemory);
@@ -157,12 +164,19 @@ TEST_F(Proofs, ACardWithLittleMemoryLowersThePower) {
 
 TEST_F(Proofs, AWrongPointIsNeverPublished) {
   store.write_point(proof_points(p, 4).at(1), {p, 77});
-  const auto lowered = build(5).value().bytes;
+  const auto lowered = build(5).bytes;
   EXPECT_EQ(lowered, fresh_bytes(3));
+}
+
+TEST_F(Proofs, AWrongPointThatEveryPowerNeedsIsComputedAgain) {
+  const auto good = fresh_bytes(5);
   store.remove_work();
   store.write_point(proof_points(p, 1).at(0), {p, 0});
-  EXPECT_FALSE(build(5));
-  EXPECT_TRUE(contains(warnings, "there will be no proof"));
+  EXPECT_EQ(build(5).bytes, good);
+}
+
+TEST_F(Proofs, AWrongResultIsNotLetThrough) {
+  EXPECT_THROW(build_proof({Residue(p, 77)}, 3, store, bench, console), ArithmeticError);
 }
 
 TEST_F(Proofs, FaultsOfTheEngineCostOnlyTime) {
@@ -175,7 +189,7 @@ TEST_F(Proofs, FaultsOfTheEngineCostOnlyTime) {
         if (!silent) throw Fault(&ErrorCounts::checksum, "damage");
         flip_a_bit(value);
       };
-      EXPECT_EQ(build(3).value().bytes, good) << target;
+      EXPECT_EQ(build(3).bytes, good) << target;
     }
   }
   EXPECT_TRUE(contains(warnings, "is not valid") && contains(warnings, "damage; trying again"));
@@ -201,23 +215,28 @@ TEST_F(Proofs, ABuildThatIsStoppedGoesOnWithoutThePointsItHasUsed) {
     if (steps % 40 != 0 && !is_verifying) continue;
     stopped_verifying = stopped_verifying || is_verifying;
     if (store.read_work(middle_name(2))) store.remove_level(2);
-    EXPECT_EQ(build(3).value().bytes, good) << steps;
+    EXPECT_EQ(build(3).bytes, good) << steps;
     write_points();
   }
   EXPECT_TRUE(stopped_verifying);
   EXPECT_EQ(warnings, "");
 }
 
-TEST_F(Proofs, APointThatCannotBeWrittenGivesUpItsLevel) {
-  const std::uint32_t k = proof_points(p, 4).front();
-  create_directory(store.folder() / (std::to_string(k) + ".new"));
-  PointWriter writer(store, p, 5, bench.warn);
-  EXPECT_EQ(writer.next_after(0), proof_points(p, 5).front());
-  writer.keep(std::make_shared<TestState>(TestState{.residue = x_at(k), .iteration = k}));
+TEST_F(Proofs, PointsThatCannotBeWrittenWaitInMemoryAndThenHoldTheTestUp) {
+  store.remove_points();
+  rename(store.folder(), folder / "away");
+  PointWriter writer(store, p, 5, [&](const std::string& text) {
+    bench.warn(text);
+    if (contains(text, "waits until")) rename(folder / "away", store.folder());
+  });
+  std::size_t kept = 0;
+  for (auto k = writer.next_after(0); k < p; k = writer.next_after(k)) {
+    writer.keep(std::make_shared<TestState>(TestState{.residue = x_at(k), .iteration = k}));
+    EXPECT_EQ(store.is_within_reach(), ++kept > PointWriter::most_in_memory) << kept;
+  }
   writer.flush();
-  EXPECT_TRUE(contains(warnings, "a proof of power 3"));
-  EXPECT_EQ(writer.next_after(0), proof_points(p, 3).front());
-  EXPECT_EQ(store.power_at_hand(5, p), 3U);
+  EXPECT_EQ(store.power_at_hand(5, p), 5U);
+  EXPECT_EQ(std::ranges::count(warnings, '\n'), 2) << warnings;
 }
 
 TEST(Hashes, MatchTheirStandards) {

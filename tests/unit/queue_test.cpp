@@ -24,7 +24,7 @@ class Queue : public testing::Test {
   // The AID that the result would have.
   std::string finish(const Job& job) {
     std::string recorded = "not recorded";
-    queue.finish(job, [&](const std::string& aid) { recorded = aid; });
+    queue.finish(job, [&](const std::string& aid, const Rights&) { recorded = aid; });
     return recorded;
   }
 
@@ -36,7 +36,7 @@ class Queue : public testing::Test {
 };
 
 TEST_F(Queue, HandsOutAnExponentOnceAtATime) {
-  write_synced(file, "Test=127\nTest=" + aid_a + ",127\nTest=521\n");
+  replace_file(file, "Test=127\nTest=" + aid_a + ",127\nTest=521\n");
   std::optional<Job> first = take();
   const Job second = take();
   EXPECT_EQ(second.assignment.exponent, 521U);
@@ -48,7 +48,7 @@ TEST_F(Queue, HandsOutAnExponentOnceAtATime) {
 }
 
 TEST_F(Queue, IsSharedWithOtherFolders) {
-  write_synced(file, "Test=127\n");
+  replace_file(file, "Test=127\n");
   const ScratchFolder elsewhere;
   const Job job = take();
   EXPECT_FALSE(WorkQueue(file, elsewhere.path(), warn).take({}).job);
@@ -56,7 +56,7 @@ TEST_F(Queue, IsSharedWithOtherFolders) {
 
 TEST_F(Queue, RemovesAnAssignmentAndItsCopiesAndNothingElse) {
   const std::string other = "Test=" + aid_b + ",127\n";
-  write_synced(file, "# \xFF\r\nTest=127\r\n\n ECM=1,2,127,-1\n" + other + "test=127\nbad");
+  replace_file(file, "# \xFF\r\nTest=127\r\n\n ECM=1,2,127,-1\n" + other + "test=127\nbad");
   fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write);
   const auto permissions = fs::status(file).permissions();
   EXPECT_EQ(finish(take()), "");
@@ -68,7 +68,7 @@ TEST_F(Queue, RemovesAnAssignmentAndItsCopiesAndNothingElse) {
 }
 
 TEST_F(Queue, ReportsUnderTheAidThatTheLineHasByTheEnd) {
-  write_synced(file, "Test=127\n");
+  replace_file(file, "Test=127\n");
   const Job job = take();
   replace_file(file, "Test=521\nDoubleCheck=" + aid_a + ",127,60,1\n");
   EXPECT_EQ(finish(job), aid_a);
@@ -78,36 +78,45 @@ TEST_F(Queue, ReportsUnderTheAidThatTheLineHasByTheEnd) {
 }
 
 TEST_F(Queue, KeepsTheLineIfTheResultFails) {
-  write_synced(file, "Test=127\n");
-  EXPECT_THROW(queue.finish(take(), [](const std::string&) { throw FileError("full"); }),
-               FileError);
+  replace_file(file, "Test=127\n");
+  EXPECT_THROW(queue.finish(take(), [](auto&&...) { throw FileError("full"); }), FileError);
   EXPECT_EQ(text(), "Test=127\n");
   EXPECT_FALSE(exists(folder / "worktodo.txt.lck"));
 }
 
 TEST_F(Queue, KeepsLinesThatAreAppendedWithoutTheLock) {
-  write_synced(file, "Test=127\n");
-  queue.finish(take(), [&](const std::string&) { append_synced(file, "Test=521\n"); });
+  replace_file(file, "Test=127\n");
+  queue.finish(take(), [&](auto&&...) { append_synced(file, "Test=521\n"); });
   EXPECT_EQ(text(), "Test=521\n");
+  EXPECT_EQ(files_in(folder.path()), (std::vector{folder / "lehmer.lock", file}));
+}
 
-  write_synced(folder / "worktodo.add", "Test=607\n");
-  WorkFile additions(folder / "worktodo.add");
-  append_synced(folder / "worktodo.add", "Test=1279\n");
-  WorkFile(file).absorb(additions);
-  EXPECT_EQ(text(), "Test=521\nTest=607\nTest=1279\n");
+TEST_F(Queue, KeepsWhatAnEditorSavesWhileTheResultIsWritten) {
+  replace_file(file, "Test=127\nTest=521\n");
+  queue.finish(take(), [&](auto&&...) { replace_file(file, "Test=607\nTest=127\n"); });
+  EXPECT_EQ(text(), "Test=607\n");
+}
+
+TEST_F(Queue, DoesNotGiveAResultToAnotherAssignmentThatWasThereAllAlong) {
+  const std::string other = "Test=" + aid_b + ",127\n";
+  replace_file(file, "Test=" + aid_a + ",127\n" + other);
+  const Job job = take();
+  replace_file(file, other);
+  EXPECT_EQ(finish(job), aid_a);
+  EXPECT_EQ(text(), other);
 }
 
 TEST_F(Queue, WritesThroughASymbolicLink) {
-  write_synced(folder / "real", "Test=127\nTest=521\n");
+  replace_file(folder / "real", "Test=127\nTest=521\n");
   create_symlink("real", file);
   finish(take());
   EXPECT_EQ(read_file(folder / "real", 100), "Test=521\n");
 }
 
 TEST_F(Queue, TakesInAddFilesOnce) {
-  write_synced(file, "# a\r\nTest=127");
+  replace_file(file, "# a\r\nTest=127");
   for (int crashes = 0; crashes < 2; ++crashes) {
-    write_synced(folder / "worktodo.add", "\xEF\xBB\xBFPplus1=1,2,521,-1");
+    replace_file(folder / "worktodo.add", "\xEF\xBB\xBFPplus1=1,2,521,-1");
     take();
     EXPECT_EQ(text(), "# a\r\nTest=127\r\nPplus1=1,2,521,-1\n");
     EXPECT_FALSE(exists(folder / "worktodo.add"));
@@ -129,14 +138,14 @@ TEST_F(Queue, RunsALineOnceThoughItsWriterKeepsTheAddFileOpen) {
 }
 
 TEST_F(Queue, FreesTheLockOfTheFileDuringATest) {
-  write_synced(file, "Test=127\n");
+  replace_file(file, "Test=127\n");
   const Job job = take();
   EXPECT_FALSE(exists(folder / "worktodo.txt.lck"));
 }
 
 TEST_F(Queue, GoesOnPastAnAddFileThatItCannotRead) {
-  write_synced(folder / "worktodo.add", "\xFF\xFET");
-  write_synced(folder / "worktodo.add.txt", "Test=127\n");
+  replace_file(folder / "worktodo.add", "\xFF\xFET");
+  replace_file(folder / "worktodo.add.txt", "Test=127\n");
   EXPECT_EQ(take().assignment.exponent, 127U);
   take();
   EXPECT_TRUE(contains(warnings, "UTF-16"));
@@ -145,16 +154,16 @@ TEST_F(Queue, GoesOnPastAnAddFileThatItCannotRead) {
 }
 
 TEST_F(Queue, WaitsForAnotherProgramsLock) {
-  write_synced(folder / "worktodo.txt.lck", "");
+  replace_file(folder / "worktodo.txt.lck", "");
   auto job = std::async(std::launch::async, [&] { return take(); });
   EXPECT_EQ(job.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
-  write_synced(file, "Test=127\n");
+  replace_file(file, "Test=127\n");
   remove(folder / "worktodo.txt.lck");
   EXPECT_EQ(job.get().assignment.exponent, 127U);
 }
 
 TEST_F(Queue, TakesOverTheLocksOfADeadLehmer) {
-  write_synced(file, "Test=127\n");
+  replace_file(file, "Test=127\n");
   take();
   for (const char* name : {"worktodo.txt.lck", "worktodo.add.lck"}) {
     ASSERT_FALSE(platform::create_marked(folder / name, folder / "lehmer.lock"));
@@ -174,7 +183,7 @@ TEST_F(Queue, ALiveLehmersLockHolds) {
 
 class Workers : public Queue {
  protected:
-  Workers() { write_synced(file, "Test=127\nTest=521\nTest=607\n"); }
+  Workers() { replace_file(file, "Test=127\nTest=521\nTest=607\n"); }
 
   Worker worker(const std::function<void(Exponent)>& test) {
     return {"a worker", [] {},
@@ -230,7 +239,7 @@ TEST_F(Workers, ADeadCardEndsEvenAWaitingWorker) {
   });
   EXPECT_THROW(run({dead}, WhenIdle::wait), DeviceError);
   EXPECT_EQ(tries, 2);
-  write_synced(file, "Test=127\n");
+  replace_file(file, "Test=127\n");
   EXPECT_THROW(run({dead}, WhenIdle::wait), DeviceError);
   EXPECT_EQ(text(), "Test=127\n");
 }

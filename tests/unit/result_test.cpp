@@ -58,7 +58,7 @@ TEST(Results, StartOnALineOfTheirOwn) {
   append_result(folder / "new", "a");
   append_result(folder / "new", "b");
   EXPECT_EQ(read_file(folder / "new", 100), "a\nb\n");
-  write_synced(folder / "edited", "no line end");
+  replace_file(folder / "edited", "no line end");
   append_result(folder / "edited", "a");
   EXPECT_EQ(read_file(folder / "edited", 100), "no line end\na\n");
 }

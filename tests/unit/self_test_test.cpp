@@ -1,5 +1,4 @@
 #include "app/commands.hpp"
-#include "app/engines.hpp"
 #include "base/embedded.hpp"
 #include "support/helpers.hpp"
 
@@ -8,8 +7,7 @@ namespace {
 
 void run_on_cpu(const std::string& table) {
   Console console(Console::Format::text);
-  auto factory = make_factory({EngineKind::gmp, {}, {}}, console);
-  run_self_test(parse_known_residues(table), factory, console);
+  run_self_test(parse_known_residues(table), {EngineKind::gmp, {}, {}}, console);
 }
 
 TEST(SelfTest, FailsOnOneWrongBit) {

@@ -14,7 +14,7 @@ namespace {
 class Ini : public testing::Test {
  protected:
   Settings read(const std::string& text) {
-    write_synced(file, text);
+    replace_file(file, text);
     return read_ini_file(file, warn);
   }
 
@@ -26,14 +26,14 @@ class Ini : public testing::Test {
 
 TEST_F(Ini, EveryKey) {
   const Settings s = read(
-      "WorkFile=w #1.txt\nResultsFile=\"my r.txt\"\nSaveAllCheckpoints=1\nSaveFolder=k # mine\n"
+      "WorkFile=w#1.txt\nResultsFile=\"my r.txt\"\nSaveAllCheckpoints=1\nSaveFolder=k # mine\n"
       "DeviceNumber=2, 0\nPrintDeviceInfo=yes\nInteractive=1\nCheckpointIterations=300\n"
       "ReportIterations=70\nErrorLimit=99\nErrorReset=5\nPolite=1\nPoliteValue=50\nFFTLength=4M\n"
-      "OutputHInterval=-1\nOutputHeader= a # b\nOutputString=%p;\nErrorIterations=100\n"
+      "OutputHInterval=-1\nOutputHeader=' a # b' # c\nOutputString=%p;\nErrorIterations=100\n"
       "RoundoffTest=0\nSleep=0\nSleepValue=100\nBigCarry=0\nThreads=256 128\n"
       "ProofPower=9\nProofDisk=0.5\nProofFolder=my points\n");
   EXPECT_EQ(warnings, "");
-  EXPECT_EQ(s.work_file, "w #1.txt");
+  EXPECT_EQ(s.work_file, "w#1.txt");
   EXPECT_EQ(s.results_file, "my r.txt");
   EXPECT_EQ(s.keep_folder, "k");
   EXPECT_TRUE(s.proof.power == 9U && s.proof.disk_gb == 0.5 && s.proof.folder == "my points");
@@ -85,6 +85,38 @@ TEST_F(Ini, AsPeopleSaveIt) {
   EXPECT_EQ(warnings, "");
 }
 
+TEST_F(Ini, CommentsAndQuotesWorkAlikeForEveryKey) {
+  for (const auto& [before, after] :
+       std::vector<std::pair<std::string, std::string>>{{"", " ; a"},
+                                                        {"", "\t#a"},
+                                                        {"", " // a"},
+                                                        {"", "\u00A0# a"},
+                                                        {"", " # caf\xE9"},
+                                                        {"'", "'"},
+                                                        {" '", "' ; it's \"so\""},
+                                                        {"\"", "\"#a"},
+                                                        {"\u201C", "\u201D"},
+                                                        {"\u2018", "\u2019 # a"}}) {
+    std::string text = "# caf\xE9\nWorkFile= ; none\n";
+    for (const char* key : {"ResultsFile", "ReportIterations", "OutputString", "DeviceNumber"}) {
+      text.append(key).append("=").append(before).append("7").append(after).append("\r\n");
+    }
+    const Settings s = read(text);
+    EXPECT_EQ(std::tuple(s.work_file, s.results_file, s.test.report_interval, s.output.value().line,
+                         s.devices.listed),
+              std::tuple("worktodo.txt", "7", 7U, "7", std::vector{7}))
+        << text;
+  }
+  EXPECT_EQ(warnings, "");
+}
+
+TEST_F(Ini, ANameStaysAsItIsWritten) {
+  for (const std::string name : {"a;b#c", "//server/share", "Bob\u2019s \u2013 e\u0301", "it's",
+                                 "\U0001F468\u200D\U0001F52C\u2764\uFE0F", "\u0647\u200C\u0627"}) {
+    EXPECT_EQ(read("SaveFolder=" + name).keep_folder, path_from(name));
+  }
+}
+
 TEST_F(Ini, ALineWithoutEffectIsNamed) {
   EXPECT_EQ(read("WorkFile=a\nWorkFile=b\nWorkFlie=c\nPolite 1\n").work_file, "a");
   EXPECT_TRUE(contains(warnings, "line 2: WorkFile is set further up"));
@@ -95,6 +127,8 @@ TEST_F(Ini, ALineWithoutEffectIsNamed) {
 TEST_F(Ini, ABadValueOrFileIsRefused) {
   EXPECT_TRUE(contains(message_of<UsageError>([&] { read("\nReportIterations=10,000"); }),
                        "my.ini, line 2: ReportIterations needs a whole number"));
+  EXPECT_TRUE(contains(message_of<UsageError>([&] { read("WorkFile='a b"); }), "pair of quotes"));
+  EXPECT_TRUE(contains(message_of<UsageError>([&] { read("WorkFile=a\xA0"); }), "not UTF-8"));
   EXPECT_TRUE(contains(message_of<FileError>([&] { read("\xFF\xFEW"); }), "UTF-16"));
   EXPECT_TRUE(contains(message_of<FileError>([&] { read(std::string(2 << 20, '#')); }), "1 MiB"));
 }
@@ -135,7 +169,7 @@ TEST_F(Ini, Keys) {
     EXPECT_TRUE(contains(apply_key(key, s), "no effect")) << key;
   }
   EXPECT_EQ(press(s, "\n"), "");
-  write_synced(file, "ReportIterations=9\nOutputString=%p");
+  replace_file(file, "ReportIterations=9\nOutputString=%p");
   press(s, "m");
   EXPECT_EQ(s.output.value().line, "%p");
   EXPECT_TRUE(contains(press(s, "z"), "ReportIterations=1\n"));

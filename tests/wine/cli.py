@@ -8,11 +8,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 from harness import BUILD
 
-# Of the rest, test_faults and test_kills need the faults of lehmer_faulty, which rest on Linux's linker,
-# test_install is of the Linux layout, and the others need a GPU or its emulator.
-MODULES = ["test_arguments", "test_drop_in", "test_prp", "test_queue", "test_runs", "test_windows"]
+# The rest need the faults of lehmer_faulty, which rest on Linux's linker, or Linux's signals, rights
+# and layout, or a GPU or its emulator.
+MODULES = ["test_arguments", "test_drop_in", "test_other_work", "test_prp", "test_queue",
+           "test_runs", "test_windows"]
 LEFT_OUT = {
-    "test_a_name_in_the_ini_file_that_is_not_utf8": "see test_windows",
     "test_a_terminal_gets_a_bar": "Wine redraws the terminal in its own way",
     "test_every_checkpoint_is_kept_and_can_be_resumed": "see test_windows",
     "test_folders_that_link_to_one_work_file_share_its_claims": "MinGW has no symbolic links",

@@ -3,10 +3,6 @@ from harness import CliTest, res64
 
 
 class Windows(CliTest):
-    def test_a_name_in_the_systems_code_page_is_refused(self):
-        self.write("CUDALucas.ini", b"ResultsFile=r\xe9sultats.txt\n")
-        self.assertIn(r"'r\xE9sultats.txt' is not UTF-8", self.run_program(521, code=1)[1])
-
     def test_kept_checkpoints_are_named_as_cudalucas_names_them(self):
         self.run_program("-s", r"my\keep", "--iters", 100, 2207)
         self.assertEqual([file.name for file in (self.folder / "my/keep").iterdir()],
