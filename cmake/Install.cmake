@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 install(TARGETS lehmer)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/CUDALucas${CMAKE_EXECUTABLE_SUFFIX} TYPE BIN)
 install(FILES deploy/CUDALucas.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/lehmer)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # What the manual links to.
 install(DIRECTORY deploy fft_sizes selftest TYPE DOC
@@ -15,7 +15,7 @@ endif()
 
 # The notices of the libraries that are compiled in, from where Debian keeps them.
 set(licenses ${CMAKE_INSTALL_DOCDIR}/licenses)
-foreach(package libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libfmt-dev libspdlog-dev libutf8proc-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright RENAME ${package} DESTINATION ${licenses} OPTIONAL)
 endforeach()
 
