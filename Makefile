@@ -7,7 +7,8 @@ CMAKE_FLAGS ?=
 PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
            libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev python3 zlib1g-dev
 WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
-LINT_PACKAGES = clang-format clang-tidy
+LINT_PACKAGES = clang-format clang-tidy python3-venv
+LINT_TOOLS = $(BUILD)/lint-tools
 SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
 
 # Installs those of the Debian packages $(1) that are missing.
@@ -56,9 +57,13 @@ wine-deps:
 
 lint-deps:
 	$(call install_missing,$(LINT_PACKAGES))
+	python3 -m venv $(LINT_TOOLS)
+	$(LINT_TOOLS)/bin/pip install --quiet --requirement cmake/lint-requirements.txt
 
 lint: configure
 	@clang-format --dry-run --Werror $(SOURCES)
+	$(LINT_TOOLS)/bin/ruff check --no-cache
+	$(LINT_TOOLS)/bin/mypy --cache-dir $(BUILD)/mypy
 	python3 cmake/tidy.py $(BUILD) $(JOBS)
 
 format:

@@ -12,12 +12,13 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-build, jobs, *only = sys.argv[1:]
-build = Path(build).resolve()
-only = {Path(name).resolve() for name in only}
+Entry = dict[str, str]  # of compile_commands.json
+
+build, jobs = Path(sys.argv[1]).resolve(), int(sys.argv[2])
+only = {Path(name).resolve() for name in sys.argv[3:]}
 
 
-def files_of(entry):
+def files_of(entry: Entry) -> set[Path]:
     """The project's source files that one command compiles."""
     source = Path(entry["file"])
     if source.parent.name == "Unity":
@@ -29,18 +30,19 @@ entries = [entry for entry in json.loads((build / "compile_commands.json").read_
            if "nvcc" not in entry["command"].split()[0]]
 # Each file is checked once: with its folder if it can be, or else against the emulator.
 entries.sort(key=lambda entry: (-len(files_of(entry)), "emulator/include" not in entry["command"]))
-covered, commands = set(), []
+covered: set[Path] = set()
+commands: list[Entry] = []
 for entry in entries:
     files = files_of(entry) - covered
     if files and (not only or files & only):
         covered |= files
         commands.append(entry)
 
-with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(int(jobs)) as pool:
+with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(jobs) as pool:
     Path(database, "compile_commands.json").write_text(json.dumps(commands))
     config = Path(__file__).resolve().parent.parent / ".clang-tidy"
 
-    def passes(entry):
+    def passes(entry: Entry) -> bool:
         run = subprocess.run(["clang-tidy", "--quiet", "-p", database, f"--config-file={config}",
                               entry["file"], "--extra-arg=-Wno-unknown-warning-option"],
                              capture_output=True, text=True, check=False)

@@ -1,5 +1,6 @@
 """Draws the tables of this folder as a chart: python3 fft_sizes/chart.py > docs/speed.svg"""
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -8,12 +9,12 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 HERE = Path(__file__).parent
 
 
-def rows(name):
+def rows(name: str) -> list[list[str]]:
     lines = (HERE / name).read_text().splitlines()
     return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
-def staircase(engine):
+def staircase(engine: str) -> tuple[list[int], list[float]]:
     """The last exponent that each length is chosen for, with the least time at that exponent."""
     times = {int(row[1]): float(row[2]) for row in rows("h100_timings.tsv") if row[0] == engine}
     limits = {}
@@ -24,7 +25,7 @@ def staircase(engine):
     return exponents, [min(limits[q] for q in exponents if q >= p) for p in exponents]
 
 
-def peers():
+def peers() -> Iterator[tuple[str, list[int], list[float]]]:
     """The last two columns of the table in docs/performance.md."""
     lines = (HERE.parent / "docs/performance.md").read_text().splitlines()
     table = [[cell.split()[0] for cell in line.strip("|").split("|")]
@@ -38,8 +39,8 @@ plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "lehmer"})
 figure, axes = plt.subplots(figsize=(8, 4.5), layout="tight")
 for name in "fused", "cufft":
     axes.step(*staircase(name), where="pre", label=f"lehmer, {name} engine")
-for (name, *points), marker in zip(peers(), ("ko", "k^")):
-    axes.plot(*points, marker, markersize=5, label=name)
+for (name, xs, ys), marker in zip(peers(), ("ko", "k^"), strict=True):
+    axes.plot(xs, ys, marker, markersize=5, label=name)
 axes.set(xscale="log", yscale="log", xlim=(5e6, 6.2e8), ylim=(7, 2500), xlabel="Exponent",
          ylabel="Microseconds per iteration", title="Lucas-Lehmer iterations on an H100")
 axes.set_xticks([m * 1e6 for m in (5, 10, 20, 50, 100, 200, 500)])
