@@ -11,8 +11,8 @@ constexpr std::uint32_t carry_launch_threads = carry_threads + warp_threads;
 
 template <std::uint32_t Size>
 __global__ void __launch_bounds__(carry_threads)
-    weigh(IterationState state, const __grid_constant__ CarryTables tables,
-          const std::int32_t* words, Complex* weighted) {
+    weigh(IterationState state, LEHMER_GRID_CONSTANT CarryTables tables, const std::int32_t* words,
+          Complex* weighted) {
   const std::uint32_t index = blockIdx.x * carry_threads + threadIdx.x;
   if (index >= state.grid.length / Size) return;
   Group<Size> group(state.grid, tables, index);
@@ -22,8 +22,8 @@ __global__ void __launch_bounds__(carry_threads)
 
 template <std::uint32_t Size, class Output>
 __global__ void __launch_bounds__(carry_launch_threads)
-    carry(IterationState state, const __grid_constant__ CarryTables tables,
-          const Complex* convolution, Output* output) {
+    carry(IterationState state, LEHMER_GRID_CONSTANT CarryTables tables, const Complex* convolution,
+          Output* output) {
   __shared__ std::int64_t carry_into[carry_threads + 1];
   Audit& audit = *state.audit;
   const std::uint32_t groups = state.grid.length / Size;

@@ -33,10 +33,16 @@ struct alignas(16) Quad {
   std::uint32_t word[4];
 };
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define LEHMER_RELAXED ".volatile"
+#else
+#define LEHMER_RELAXED ".relaxed.gpu"
+#endif
+
 LEHMER_DEVICE Quad load_volatile(const Quad* address) {
 #ifdef __CUDA_ARCH__
   Quad quad;
-  asm volatile("ld.relaxed.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+  asm volatile("ld" LEHMER_RELAXED ".global.v4.u32 {%0, %1, %2, %3}, [%4];"
                : "=r"(quad.word[0]), "=r"(quad.word[1]), "=r"(quad.word[2]), "=r"(quad.word[3])
                : "l"(address));
   return quad;
@@ -47,7 +53,7 @@ LEHMER_DEVICE Quad load_volatile(const Quad* address) {
 
 LEHMER_DEVICE void store_volatile(Quad* address, Quad quad) {
 #ifdef __CUDA_ARCH__
-  asm volatile("st.relaxed.gpu.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address),
+  asm volatile("st" LEHMER_RELAXED ".global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address),
                "r"(quad.word[0]), "r"(quad.word[1]), "r"(quad.word[2]), "r"(quad.word[3]));
 #else
   *address = quad;
@@ -56,7 +62,7 @@ LEHMER_DEVICE void store_volatile(Quad* address, Quad quad) {
 
 // The low `width` bits, as a signed number.
 LEHMER_HOST_DEVICE std::int32_t sign_extend(std::uint32_t bits, std::uint32_t width) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   std::int32_t value;
   asm("szext.clamp.s32 %0, %1, %2;" : "=r"(value) : "r"(bits), "r"(width));
   return value;

@@ -6,6 +6,13 @@
 #define LEHMER_HOST_DEVICE __host__ __device__ __forceinline__
 #define LEHMER_DEVICE __device__ __forceinline__
 
+// Keeps a kernel's arguments from being copied when a reference to them is taken.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define LEHMER_GRID_CONSTANT const
+#else
+#define LEHMER_GRID_CONSTANT const __grid_constant__
+#endif
+
 // A per-thread array stays in registers only if every loop over it is unrolled.
 #ifdef __CUDA_ARCH__
 #define LEHMER_UNROLL _Pragma("unroll")

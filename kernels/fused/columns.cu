@@ -12,7 +12,7 @@ namespace {
 // Starts a batch: weights integer words and transforms them.
 template <class Type>
 __global__ void __launch_bounds__(Type::threads)
-    columns_from_words(const __grid_constant__ ColumnArguments arguments) {
+    columns_from_words(LEHMER_GRID_CONSTANT ColumnArguments arguments) {
   constexpr Shape shape = Type::shape;
   Tile<shape>& tile = Tile<shape>::of_block();
   wait_for_previous_kernel();
@@ -37,7 +37,7 @@ LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned
 // Takes one block more than there are tiles.
 template <class Type, ColumnJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
-    columns(const __grid_constant__ ColumnArguments arguments) {
+    columns(LEHMER_GRID_CONSTANT ColumnArguments arguments) {
   constexpr Shape shape = Type::shape;
   constexpr bool is_audited = Job != ColumnJob::iterate;
   constexpr bool goes_on = Job != ColumnJob::to_words;

@@ -44,7 +44,7 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
 // A product takes one block more than there are tiles.
 template <class Type, RowJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
-    rows(const __grid_constant__ RowArguments arguments) {
+    rows(LEHMER_GRID_CONSTANT RowArguments arguments) {
   constexpr Shape shape = Type::shape;
   constexpr bool is_product = Job != RowJob::prepare;
   Tile<shape>& tile = Tile<shape>::of_block();

@@ -15,15 +15,40 @@ namespace lehmer::kernels::ntt {
 // The transform splits y^n - 1 down a binary tree. Node g of any level is a polynomial modulo
 // y^size - W(g), where W(0) = 1 and its children have W(2 g) = -W(2 g + 1) = sqrt(W(g)).
 //
-// One table serves every stage: W(8 g)^power for the powers 1 to 7, eight nodes side by side.
+// The columns, and the split of a long row, use W(8 g)^power for the powers 1 to 7, eight nodes
+// side by side.
 constexpr std::uint32_t twiddle_index(std::uint32_t node, std::uint32_t power) {
   return node / 8 * 56 + node % 8 + (power - 1) * 8;
 }
 
-// In the matrix a column tile is a run of cells from each row tile: for both columns, the leading
-// row's side and then the mirror's. A row that is its own mirror is on both sides.
+// What one warp needs for a part of a row: the powers of each twist, side by side.
+template <class F>
+struct WarpTwiddles {
+  // The inner stage has eight twists, which come first. Their power 0 is W(32 g), for the leaves.
+  // The inverse middle stage also makes up for the growth of the whole product.
+  static constexpr std::uint32_t middle = 8;
+  static constexpr std::uint32_t inverse_middle = 9;
+  static constexpr std::uint32_t outer = 10;
+  static constexpr std::uint32_t twists = 11;
+
+  Twiddle<F> powers[8 * twists];
+};
+
+// In the matrix a column tile is a run of cells from each row tile: two columns, each with the
+// leading row's side and the mirror's. A row that is its own mirror is on both sides.
 inline constexpr std::uint32_t run_cells = 4;
-inline constexpr std::uint32_t repeated_cell = 1U << 31;
+
+// Where a point is in its row tile. Each access of either pass then fills whole sectors.
+template <class F>
+constexpr std::uint32_t cell_of(std::uint32_t column, std::uint32_t side) {
+  return sizeof(Gaussian<F>) == 8 ? 2 * column + side : 2 * (column + side) - column % 2;
+}
+
+// A column's two cells of M31.
+struct alignas(16) BothSides {
+  Gaussian<M31> leader;
+  Gaussian<M31> mirror;
+};
 
 // In each row, a column tile has a chain of four words.
 inline constexpr unsigned chain_words = 4;
@@ -35,10 +60,10 @@ struct FieldArguments {
   Gaussian<F>* factor;  // a multiplicand's spectrum
 
   const Twiddle<F>* twiddles;
-  const Gaussian<F>* row_roots;  // W(row columns), for each row of a band
+  const WarpTwiddles<F>* row_twiddles;  // for each tile of a band, each part and each warp
+  const Gaussian<F>* leaf_turns;        // W(8 j) / F::gain, for j below 4
 
   RootOfTwo<F::bits> weights;
-  const typename F::Factor* inverse_weights;  // by the weight's log, with the transforms' 2 / N
 };
 
 struct Arguments {
@@ -57,17 +82,13 @@ struct Arguments {
   const PhaseAndWeight* tile_steps;
   StepWeight<std::int64_t> check_steps[chain_words];
 
-  // The point of a column tile that each cell holds, plus `repeated_cell` for a second copy.
-  const std::uint32_t* cell_places;
-
   std::uint32_t odd_reciprocal;  // 2^31 / odd, rounded up
 
   Tickets tickets;
-  std::uint64_t* carries;  // one for each row of each column tile
+  std::uint64_t* carries;  // one for each row of each column tile of a lap
 };
 
-// The kernels serve every shape.
-RowPass<Arguments> row_pass();
+RowPass<Arguments> row_pass(const Shape& shape);
 ColumnPass<Arguments> column_pass();
 
 }  // namespace lehmer::kernels::ntt

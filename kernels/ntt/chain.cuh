@@ -6,17 +6,22 @@
 
 namespace lehmer::kernels::ntt {
 
-// Splits `sum` into a balanced word of `width` bits, which it returns, and a carry left in `sum`.
-// Both are in two's complement, which lets damaged data overflow.
-LEHMER_HOST_DEVICE std::int64_t split_long_word(std::uint64_t& sum, std::uint32_t width) {
-  const std::int64_t word = static_cast<std::int64_t>(sum << (64 - width)) >> (64 - width);
-  sum = static_cast<std::uint64_t>(static_cast<std::int64_t>(sum - word) >> width);
-  return word;
-}
+// A coefficient is below N 4^width, so at most about N is left of a carry after one word more. That
+// suits a word of over 32 bits, and then only two words of a chain wait for the carry into it.
+inline constexpr std::uint32_t least_long_width = 33;
 
+template <bool HasLongWords>
 class Chain {
  public:
   static constexpr unsigned size = chain_words;
+
+  // Words from `first` to before `end`.
+  struct Span {
+    unsigned first;
+    unsigned end;
+  };
+  static LEHMER_DEVICE Span waiting() { return {0, HasLongWords ? 2 : size}; }
+  static LEHMER_DEVICE Span settled() { return {waiting().end, size}; }
 
   // Word j is in band j mod odd, and there at j mod (N / odd). That makes the bands independent
   // convolutions, once they are transformed across.
@@ -56,83 +61,68 @@ class Chain {
 
   // Takes the words from a convolution as if no carry came in, and returns the carry out. `largest`
   // is a running maximum of Coefficient::size.
-  LEHMER_DEVICE std::int64_t normalize(std::uint32_t& largest) {
+  LEHMER_DEVICE std::int64_t normalize(Subtrahend subtrahend, std::uint32_t& largest) {
+    Coefficient coefficients[size];
+    LEHMER_UNROLL
+    for (unsigned i = 0; i < size; ++i) {
+      Word word = words_[i];
+      expose(Site::weight, word.m61_log);
+      expose(Site::weight, word.m31_log);
+      coefficients[i] = {tile_.m61.part(word.place).times_two_to(M61::bits - word.m61_log),
+                         tile_.m31.part(word.place).times_two_to(M31::bits - word.m31_log)};
+      expose(Site::coefficient, coefficients[i]);
+      largest = max(largest, coefficients[i].size());
+    }
+    if (subtrahend.word - first_word_ < size) {
+      LEHMER_UNROLL
+      for (unsigned i = 0; i < size; ++i) {
+        coefficients[i].low -= std::uint64_t{first_word_ + i == subtrahend.word} << subtrahend.bit;
+      }
+    }
     std::uint64_t sum = 0;
     LEHMER_UNROLL
     for (unsigned i = 0; i < size; ++i) {
-      Word& word = words_[i];
-      auto m61_weight = arguments_.m61.inverse_weights[word.m61_log];
-      auto m31_weight = arguments_.m31.inverse_weights[word.m31_log];
-      expose(Site::weight, m61_weight);
-      expose(Site::weight, m31_weight);
-      Coefficient coefficient(tile_.m61.part(word.place) * m61_weight,
-                              tile_.m31.part(word.place) * m31_weight);
-      expose(Site::coefficient, coefficient);
-      largest = max(largest, coefficient.size());
       if (i != 0) add_to(carried_, sum, i);
-      sum += coefficient.low;
-      word.value = split_long_word(sum, width(word));
-      sum += static_cast<std::uint64_t>(std::int64_t{coefficient.high})
-             << (M61::bits - width(word));
-      expose(Site::word, word.value);
+      sum += coefficients[i].low;
+      split(words_[i], sum, coefficients[i].high);
+      expose(Site::word, words_[i].value);
       expose(Site::carry, sum);
     }
     return static_cast<std::int64_t>(sum);
   }
 
-  // The words wait in the tile for their carry.
+  // The words that wait for the carry do so in the tile, with the check's sum.
   LEHMER_DEVICE void set_aside() const {
     LEHMER_UNROLL
-    for (const Word& word : words_) tile_.m61.part(word.place) = M61::of(word.value);
+    for (unsigned i = 0; i < waiting().end; ++i) {
+      tile_.m61.part(words_[i].place) = M61::of(words_[i].value);
+    }
+    tile_.m31.part(words_[0].place).twice = total_of(carried_).form;
   }
 
-  // A coefficient is below N 4^width, so at most about N is left of a carry after two words. That
-  // suits a word of 32 bits, and narrower ones pass it on to the last.
-  LEHMER_DEVICE void take_back_with(std::int64_t carry) {
-    LEHMER_UNROLL
-    for (Word& word : words_) {
-      word.value = static_cast<std::int64_t>(tile_.m61.part(word.place).value);
-    }
+  // Returns the sum of all the chain's carries, relative to the tile's first word.
+  LEHMER_DEVICE CheckNumber take_back_with(std::int64_t carry) {
     auto sum = static_cast<std::uint64_t>(carry);
-    const auto carry_through = [&](unsigned i) {
-      expose(Site::carry, sum);
-      add_to(carried_, sum, i);
-      sum += words_[i].value;
-      words_[i].value = split_long_word(sum, width(words_[i]));
-    };
-    const auto leave_in = [&](unsigned i) {
-      add_to(carried_, sum, i);
-      expose(Site::carry, sum);
-      words_[i].value += static_cast<std::int64_t>(sum);
-    };
-    carry_through(0);
-    if (arguments_.state.grid.narrow_width >= 32) return leave_in(1);
-    carry_through(1);
-    carried_.fold();
-    carry_through(2);
-    leave_in(3);
-  }
-
-  // That word may end up twice its usual size.
-  LEHMER_DEVICE void subtract(Subtrahend subtrahend) {
-    if (subtrahend.word - first_word_ >= size) return;
     LEHMER_UNROLL
-    for (unsigned i = 0; i < size; ++i) {
-      if (first_word_ + i == subtrahend.word) words_[i].value -= std::int64_t{1} << subtrahend.bit;
+    for (unsigned i = 0; i < waiting().end; ++i) {
+      if (i == Sum::room) carried_.fold();
+      expose(Site::carry, sum);
+      add_to(carried_, sum, i);
+      sum += tile_.m61.part(words_[i].place).value;
+      if (i + 1 == waiting().end) {
+        words_[i].value = static_cast<std::int64_t>(sum);
+      } else {
+        split(words_[i], sum, 0);
+      }
     }
+    const CheckNumber earlier{tile_.m31.part(words_[0].place).twice};
+    return (earlier + total_of(carried_)) * check_weight_;
   }
 
-  // For the exact check, relative to the tile's first word.
-  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_carries() const {
-    Sum sum = carried_;
-    expose(Site::sum, sum);
-    return sum.total() * check_weight_;
-  }
-
-  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words() const {
+  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words(Span span) const {
     Sum sum;
     LEHMER_UNROLL
-    for (unsigned i = 0; i < size; ++i) {
+    for (unsigned i = span.first; i < span.end; ++i) {
       if (i == Sum::room) sum.fold();
       add_to(sum, words_[i].value, i);
     }
@@ -147,9 +137,9 @@ class Chain {
     }
   }
 
-  LEHMER_DEVICE void store() const {
+  LEHMER_DEVICE void store(Span span) const {
     LEHMER_UNROLL
-    for (unsigned i = 0; i < size; ++i) {
+    for (unsigned i = span.first; i < span.end; ++i) {
       std::int64_t rest = words_[i].value;
       expose(Site::word, rest);
       const std::int32_t low = split_word(rest, low_half_width(words_[i]));
@@ -157,9 +147,10 @@ class Chain {
     }
   }
 
-  LEHMER_DEVICE void weigh() const {
+  LEHMER_DEVICE void weigh(Span span) const {
     LEHMER_UNROLL
-    for (Word word : words_) {
+    for (unsigned i = span.first; i < span.end; ++i) {
+      Word word = words_[i];
       expose(Site::word, word.value);
       expose(Site::weight, word.m61_log);
       expose(Site::weight, word.m31_log);
@@ -184,8 +175,27 @@ class Chain {
     std::int32_t high;
   };
 
-  [[nodiscard]] LEHMER_DEVICE std::uint32_t width(const Word& word) const {
-    return arguments_.state.grid.width(word.phase);
+  // Splits sum + 2^61 high into a balanced word and a carry, which is left in `sum`. That is in
+  // two's complement, which lets damaged data overflow.
+  LEHMER_DEVICE void split(Word& word, std::uint64_t& sum, std::int32_t high) const {
+    const std::uint32_t width = arguments_.state.grid.width(word.phase);
+    if constexpr (HasLongWords) {
+      const std::uint32_t upper = upper_register(sum);
+      const auto top = static_cast<std::uint32_t>(sign_extend(upper, width - 32));
+      word.value = static_cast<std::int64_t>(std::uint64_t{top} << 32 | (sum & 0xFFFF'FFFF));
+      const std::int64_t rest =
+          std::int64_t{high} * (1 << (M61::bits - 32)) + static_cast<std::int32_t>(upper - top);
+      sum = static_cast<std::uint64_t>(rest >> (width - 32) % 32);
+    } else {
+      word.value = static_cast<std::int64_t>(sum << (64 - width)) >> (64 - width);
+      sum = static_cast<std::uint64_t>(static_cast<std::int64_t>(sum - word.value) >> width) +
+            (static_cast<std::uint64_t>(std::int64_t{high}) << (M61::bits - width));
+    }
+  }
+
+  static LEHMER_DEVICE CheckNumber total_of(Sum sum) {
+    expose(Site::sum, sum);
+    return sum.total();
   }
 
   [[nodiscard]] LEHMER_DEVICE std::uint32_t low_half_width(const Word& word) const {

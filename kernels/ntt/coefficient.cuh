@@ -8,7 +8,10 @@ namespace lehmer::kernels::ntt {
 
 // The integer below 2^91 in size that has two given residues: low + 2^61 high.
 struct Coefficient {
-  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is reduced.
+  Coefficient() = default;
+
+  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is from -1 to
+  // below 2.
   LEHMER_HOST_DEVICE Coefficient(M61 wide, M31 narrow) {
     const M31 half = M31::of(static_cast<std::int64_t>(wide.value)) - narrow;
     const auto twice = static_cast<std::int32_t>((half + half).twice);

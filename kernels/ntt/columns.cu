@@ -7,67 +7,78 @@ namespace lehmer::kernels::ntt {
 namespace {
 
 // Starts a batch: weights integer words and transforms them.
-__global__ void __launch_bounds__(resident_threads, 1)
-    columns_from_words(const __grid_constant__ Arguments arguments) {
+__global__ void __launch_bounds__(256, 1)
+    columns_from_words(LEHMER_GRID_CONSTANT Arguments arguments) {
   const ColumnTile tile(arguments);
   for_each_job(arguments.shape.rows(), [&](unsigned row) {
-    Chain chain(arguments, tile, blockIdx.x, row);
+    Chain<false> chain(arguments, tile, blockIdx.x, row);
     chain.load();
-    chain.weigh();
+    chain.weigh({0, chain_words});
   });
-  tile.transform<Direction::forward>();
-  tile.store(blockIdx.x);
+  tile.forward_to(blockIdx.x);
+}
+
+// A block posts all its carries before it waits for any.
+template <ColumnJob Job, bool HasLongWords>
+LEHMER_DEVICE void carry(const Arguments& arguments, const ColumnTile& tile, CarryRelay& relay) {
+  using Words = Chain<HasLongWords>;
+  constexpr bool is_audited = Job != ColumnJob::iterate;
+  Audit& audit = *arguments.state.audit;
+  const unsigned index = relay.tile_index();
+  Tally tally;
+  const auto finish = [&](const Words& chain, typename Words::Span span) {
+    if constexpr (is_audited) tally.words = tally.words + chain.sum_of_words(span);
+    if constexpr (Job == ColumnJob::to_words) {
+      chain.store(span);
+    } else {
+      chain.weigh(span);
+    }
+  };
+
+  const Subtrahend subtrahend = audit.two.subtrahend();
+  std::uint32_t largest = 0;
+  for_each_job(arguments.shape.rows(), [&](unsigned row) {
+    relay.post(row, [&] {
+      Words chain(arguments, tile, index, row);
+      const std::int64_t carry_out = chain.normalize(subtrahend, largest);
+      chain.set_aside();
+      finish(chain, Words::settled());
+      return carry_out;
+    });
+  });
+  // A coefficient wraps around at half the moduli's product, as a word is rounded wrongly at 0.5.
+  if constexpr (is_audited) {
+    record_round_off(&audit.round_off, static_cast<float>(largest) * 0x1p-31F, audit.round_off);
+  }
+  if (relay.only_posts()) return;
+
+  std::uint64_t next = relay.peek(threadIdx.x);
+  for_each_job(arguments.shape.rows(), [&](unsigned row) {
+    const std::uint64_t found = next;
+    next = relay.peek(row + blockDim.x);
+    Words chain(arguments, tile, index, row);
+    tally.carries = tally.carries + chain.take_back_with(relay.collect(row, found));
+    finish(chain, Words::waiting());
+  });
+  ExactCheck(arguments.state).record<is_audited>(tally, arguments.tile_steps[index].weight);
 }
 
 // Takes one block more than there are tiles.
 template <ColumnJob Job>
 __global__ void __launch_bounds__(resident_threads, 1)
-    columns(const __grid_constant__ Arguments arguments) {
-  constexpr bool is_audited = Job != ColumnJob::iterate;
-  constexpr bool goes_on = Job != ColumnJob::to_words;
-  Audit& audit = *arguments.state.audit;
+    columns(LEHMER_GRID_CONSTANT Arguments arguments) {
   const ColumnTile tile(arguments);
-  CarryRelay relay(arguments, tile.ticket());
-  const unsigned index = relay.tile_index();
-  tile.load(index);
-  tile.transform<Direction::inverse>();
-
-  // A block posts all its carries before it waits for any.
-  const float earlier_round_off = audit.round_off;
-  const Subtrahend subtrahend = audit.two.subtrahend();
-  std::uint32_t largest = 0;
-  Tally tally;
-  for_each_job(arguments.shape.rows(), [&](unsigned row) {
-    Chain chain(arguments, tile, index, row);
-    relay.post(row, chain.normalize(largest));
-    chain.set_aside();
-    tally.carries = tally.carries + chain.sum_of_carries();
-  });
-  // A coefficient wraps around at half the moduli's product, as a word is rounded wrongly at 0.5.
-  record_round_off(&audit.round_off, static_cast<float>(largest) * 0x1p-31F, earlier_round_off);
-
-  if (relay.only_posts()) {
-    if constexpr (goes_on) relay.pass_on_first_tile();
-    return;
+  CarryRelay relay(arguments, ColumnTile::ticket());
+  tile.inverse_from(relay.tile_index());
+  if (arguments.state.grid.narrow_width >= least_long_width) {
+    carry<Job, true>(arguments, tile, relay);
+  } else {
+    carry<Job, false>(arguments, tile, relay);
   }
-
-  for_each_job(arguments.shape.rows(), [&](unsigned row) {
-    Chain chain(arguments, tile, index, row);
-    chain.take_back_with(relay.collect(row));
-    chain.subtract(subtrahend);
-    tally.carries = tally.carries + chain.sum_of_carries();
-    if constexpr (is_audited) tally.words = tally.words + chain.sum_of_words();
-    if constexpr (goes_on) {
-      chain.weigh();
-    } else {
-      chain.store();
-    }
-  });
-  ExactCheck(arguments.state).record<is_audited>(tally, arguments.tile_steps[index].weight);
-  if constexpr (goes_on) {
+  if constexpr (Job != ColumnJob::to_words) {
     relay.pass_on_first_tile();
-    tile.transform<Direction::forward>();
-    tile.store(index);
+    if (relay.only_posts()) return;
+    tile.forward_to(relay.tile_index());
   }
 }
 

@@ -2,6 +2,8 @@
 // power of two, whose inverses are their conjugates. So they serve as the complex ones do.
 #pragma once
 
+#include <bit>
+
 #include "device/direction.cuh"
 #include "ntt/m31.cuh"
 #include "ntt/m61.cuh"
@@ -54,15 +56,29 @@ LEHMER_HOST_DEVICE Gaussian<F> times_eighth_root(Gaussian<F> z) {
   return {(z.re - z.im).over_root_two(), (z.re + z.im).over_root_two()};
 }
 
+// Multiplies by F::gain z.
 template <class F>
-LEHMER_HOST_DEVICE Twiddle<F> twiddle_of(Gaussian<F> z) {
-  return {z.re.factor(), z.im.factor()};
+LEHMER_HOST_DEVICE Twiddle<F> gained_twiddle(Gaussian<F> z) {
+  return {z.re.gained_factor(), z.im.gained_factor()};
 }
 
-LEHMER_HOST_DEVICE Twiddle<M61> twiddle_of(Gaussian<M61> z) {
-  const M61::Factor re = z.re.factor();
-  const M61::Factor im = z.im.factor();
+LEHMER_HOST_DEVICE Twiddle<M61> gained_twiddle(Gaussian<M61> z) {
+  const M61::Factor re = z.re.gained_factor();
+  const M61::Factor im = z.im.gained_factor();
   return {{re.low + im.low, re.high + im.high}, im};
+}
+
+// For a power of two. The result is reduced, but for the share 1 / Divisor of z.
+template <std::uint32_t Divisor, class F>
+LEHMER_HOST_DEVICE Gaussian<F> over(Gaussian<F> z) {
+  if constexpr (Divisor == 1) return z;
+  constexpr std::uint32_t shift = F::bits - std::countr_zero(Divisor);
+  return {z.re.times_two_to(shift), z.im.times_two_to(shift)};
+}
+
+template <class F>
+LEHMER_HOST_DEVICE Twiddle<F> twiddle_of(Gaussian<F> z) {
+  return gained_twiddle(over<F::gain>(z));
 }
 
 // z w, or for the inverse transform z conj(w). The result is reduced.
@@ -86,14 +102,44 @@ LEHMER_HOST_DEVICE Gaussian<M61> times(Gaussian<M61> z, Twiddle<M61> w) {
                                   : M61::Limbs{im.low - re.low, im.high - re.high};
   const M61::Factor difference{w.sum.low - w.im.low - w.im.low, w.sum.high - 2 * w.im.high};
   const M61::Products shared = M61::Products{}.plus(skew, w.im);
-  return {shared.plus(re, forward ? difference : w.sum).reduced(),
-          shared.plus(im, forward ? w.sum : difference).reduced()};
+  return {shared.plus(re, forward ? difference : w.sum).gained(),
+          shared.plus(im, forward ? w.sum : difference).gained()};
 }
 
-// For z from -1 to 1. The result is reduced.
+// F::square_gain times the squares of two numbers and of their difference, each reduced.
 template <class F>
-LEHMER_HOST_DEVICE Gaussian<F> square(Gaussian<F> z) {
-  return {(z.re + z.im) * (z.re - z.im), (z.re + z.re) * z.im};
+struct Squares {
+  Gaussian<F> of_a;
+  Gaussian<F> of_b;
+  Gaussian<F> of_difference;
+};
+
+LEHMER_HOST_DEVICE Squares<M31> squares(Gaussian<M31> a, Gaussian<M31> b) {
+  const auto square = [](Gaussian<M31> z) {
+    return Gaussian<M31>{(z.re + z.im) * (z.re - z.im), (z.re + z.re) * z.im};
+  };
+  return {square(a), square(b), square(a - b)};
+}
+
+// With x = l + 2^30 h, 2 x x' = (h h' + 2 l l') + 2^31 (l h' + h l'). The limbs may be negative, so
+// those of the difference are the differences of theirs.
+LEHMER_HOST_DEVICE Squares<M61> squares(Gaussian<M61> a, Gaussian<M61> b) {
+  using Limbs = M61::Limbs;
+  const auto dot = [](std::int32_t x, std::int32_t v, std::int32_t y, std::int32_t w) {
+    return wide_mul_add(x, v, wide_mul_add(y, w, 0));
+  };
+  const auto square = [&](Limbs re, Limbs im) {
+    const std::uint64_t lows = dot(re.low, re.low, -im.low, im.low);
+    const std::uint64_t low =
+        wide_mul_add(re.high, re.high, wide_mul_add(-im.high, im.high, 2 * lows));
+    const std::uint64_t cross = wide_mul_add(re.high, im.high, 2 * wide_mul_add(re.low, im.low, 0));
+    return Gaussian<M61>{M61::joined<0>(low, dot(re.low, re.high, -im.low, im.high)),
+                         M61::joined<1>(cross, dot(re.low, im.high, re.high, im.low))};
+  };
+  const auto less = [](Limbs x, Limbs y) { return Limbs{x.low - y.low, x.high - y.high}; };
+  const Limbs limbs[]{a.re.limbs(), a.im.limbs(), b.re.limbs(), b.im.limbs()};
+  return {square(limbs[0], limbs[1]), square(limbs[2], limbs[3]),
+          square(less(limbs[0], limbs[2]), less(limbs[1], limbs[3]))};
 }
 
 }  // namespace lehmer::kernels::ntt

@@ -11,6 +11,8 @@ namespace lehmer::kernels::ntt {
 struct M31 {
   static constexpr std::uint32_t bits = 31;
   static constexpr std::uint32_t modulus = 0x7FFF'FFFF;
+  static constexpr std::uint32_t gain = 1;  // these two are as in M61
+  static constexpr std::uint32_t square_gain = 1;
 
   // A multiplier, which is not doubled.
   struct Factor {
@@ -31,8 +33,9 @@ struct M31 {
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 reduced() const { return *this; }
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor factor() const { return {twice / 2}; }
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor gained_factor() const { return factor(); }
 
-  // For `shift` below 31.
+  // For `shift` up to 31.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 times_two_to(std::uint32_t shift) const {
     return {twice << shift | (twice >> (bits - shift) & ~1U)};
   }

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "device/intrinsics.cuh"
+#include "ntt/halves.cuh"
 
 namespace lehmer::kernels::ntt {
 
@@ -15,7 +15,11 @@ struct M61 {
   static constexpr std::uint32_t bits = 61;
   static constexpr std::uint64_t modulus = (1ULL << bits) - 1;
 
-  // A multiplier low + 2^31 high, with -2^30 <= low < 2^30 and -2^29 <= high < 2^29.
+  // A product and a square are quickest to reduce with these factors in them.
+  static constexpr std::uint32_t gain = 4;
+  static constexpr std::uint32_t square_gain = 2;
+
+  // The multiplier gain (low + 2^31 high), with -2^30 <= low < 2^30 and -2^29 <= high < 2^29.
   struct alignas(8) Factor {
     std::int32_t low;
     std::int32_t high;
@@ -31,7 +35,7 @@ struct M61 {
   // 2^30 2^31 = 1. Two products keep low within 2^62 and middle within 1.5 2^62, so nothing
   // carries.
   struct Products {
-    std::uint64_t low = 0 - modulus;  // which leaves room for the middle
+    std::uint64_t low = 0;
     std::uint64_t middle = 0;
 
     [[nodiscard]] constexpr LEHMER_HOST_DEVICE Products plus(Limbs x, Factor w) const {
@@ -39,17 +43,21 @@ struct M61 {
               wide_mul_add(x.low, 2 * w.high, wide_mul_add(x.high, w.low, middle))};
     }
 
-    [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 reduced() const {
-      const auto top = static_cast<std::int32_t>(middle >> 32);
-      const std::uint64_t sum = wide_mul_add(static_cast<std::uint32_t>(middle), 1U << 30, low);
-      return M61{wide_mul_add(top, 2, sum)}.reduced();
-    }
+    [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 gained() const { return joined<2>(low, middle); }
   };
 
   std::uint64_t value;  // in two's complement
 
   static constexpr LEHMER_HOST_DEVICE M61 of(std::int64_t x) {
     return {static_cast<std::uint64_t>(x)};
+  }
+
+  // 2^Shift low + 2^32 high, reduced. Both are signed, and `high` is below 2^63 - 2^34 in size.
+  template <unsigned Shift>
+  static constexpr LEHMER_HOST_DEVICE M61 joined(std::uint64_t low, std::uint64_t high) {
+    const std::uint64_t upper = high + above(low, 32 - Shift);
+    return {
+        plus_above<29>(static_cast<std::uint32_t>(low) << Shift, below_window<29>(upper), upper)};
   }
 
   // From -4 to 2^61 + 2.
@@ -63,25 +71,29 @@ struct M61 {
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor factor() const {
+    return reduced().times_two_to(bits - 2).gained_factor();
+  }
+
+  // Multiplies by `gain` times this value.
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor gained_factor() const {
     const std::uint64_t x = M61{value + (1ULL << 60) + (1ULL << 30)}.reduced().reduced().value;
     return {static_cast<std::int32_t>(x & 0x7FFF'FFFF) - (1 << 30),
             static_cast<std::int32_t>(x >> 31) - (1 << 29)};
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Limbs limbs() const {
-    return {static_cast<std::int32_t>((value & 0x3FFF'FFFF) + above(value, bits)),
-            static_cast<std::int32_t>(value >> 30 & 0x7FFF'FFFF)};
+    return {static_cast<std::int32_t>(below_window<30>(value) + above(value, bits)),
+            static_cast<std::int32_t>(window<30>(value) & 0x7FFF'FFFF)};
   }
 
-  // For `shift` below 61. The result is reduced, but for this value's share 2^(shift - 61).
+  // For `shift` up to 61. The result is reduced, but for this value's share 2^(shift - 61).
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 times_two_to(std::uint32_t shift) const {
     return {(value << shift & modulus) + above(value, bits - shift)};
   }
 
-  // times_two_to(30), in fewer instructions.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 over_root_two() const {
-    return {
-        wide_mul_add(static_cast<std::uint32_t>(value) & 0x7FFF'FFFF, 1U << 30, above(value, 31))};
+    const auto low = static_cast<std::uint32_t>(value);
+    return {plus_above<31>(low << 30, low >> 2 & 0x1FFF'FFFF, value)};
   }
 
   // The negative of a reduced value, reduced.
@@ -97,20 +109,14 @@ struct M61 {
   }
 
   friend constexpr LEHMER_HOST_DEVICE M61 operator*(M61 x, Factor w) {
-    return Products{0 - modulus, 0}.plus(x.limbs(), w).reduced();
+    return Products{}.plus(x.limbs(), w).gained();
   }
 
-  // A single product has room for a low limb that is a little out of range, which is quicker made.
-  friend constexpr LEHMER_HOST_DEVICE M61 operator*(M61 x, M61 y) {
-    const std::uint64_t raised = y.value + (1ULL << 60) + (1ULL << 30);
-    return x * Factor{static_cast<std::int32_t>((raised & 0x7FFF'FFFF) + above(raised, bits)) -
-                          (1 << 30),
-                      static_cast<std::int32_t>(raised >> 31 & 0x3FFF'FFFF) - (1 << 29)};
-  }
+  friend constexpr LEHMER_HOST_DEVICE M61 operator*(M61 x, M61 y) { return x * y.factor(); }
 
   // x v + y w
   friend constexpr LEHMER_HOST_DEVICE M61 dot(M61 x, Factor v, M61 y, Factor w) {
-    return Products{0 - modulus, 0}.plus(x.limbs(), v).plus(y.limbs(), w).reduced();
+    return Products{}.plus(x.limbs(), v).plus(y.limbs(), w).gained();
   }
 
  private:

@@ -4,11 +4,24 @@
 // two terms have no bit in common.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <type_traits>
 
 #include "ntt/gaussian.cuh"
 
 namespace lehmer::kernels::ntt {
+
+// Reads 8 or 16 bytes past the L1 cache, which is small on most cards and holds the tables.
+template <class T>
+LEHMER_DEVICE T load_once(const T* from) {
+#ifdef __CUDA_ARCH__
+  using Vector = std::conditional_t<sizeof(T) == sizeof(int4), int4, int2>;
+  return std::bit_cast<T>(__ldcg(reinterpret_cast<const Vector*>(from)));
+#else
+  return *from;
+#endif
+}
 
 template <class F>
 class SharedPoints {
@@ -23,7 +36,7 @@ class SharedPoints {
                                         unsigned log_stride = 0) const {
     unsigned place = swizzled(base * point_bytes);
     LEHMER_UNROLL
-    for (unsigned bit = 4; bit != 0; bit /= 2) {
+    for (unsigned bit = 8; bit != 0; bit /= 2) {
       if ((i & bit) != 0) place ^= swizzled(bit * point_bytes << log_stride);
     }
     return *reinterpret_cast<Point*>(bytes_ + place);
@@ -53,7 +66,7 @@ class SharedPoints {
   char* bytes_;
 };
 
-// A row tile, or a part of it.
+// A row tile.
 template <class F>
 class StoredPoints {
  public:
@@ -63,7 +76,7 @@ class StoredPoints {
   LEHMER_DEVICE explicit StoredPoints(Point* first) : first_(first) {}
 
   [[nodiscard]] LEHMER_DEVICE Point load(unsigned base, unsigned i, unsigned log_stride) const {
-    return (first_ + base)[i << log_stride];
+    return load_once(first_ + base + (i << log_stride));
   }
   LEHMER_DEVICE void store(unsigned base, unsigned i, unsigned log_stride, Point point) const {
     (first_ + base)[i << log_stride] = point;

@@ -9,42 +9,59 @@
 
 namespace lehmer::kernels::ntt {
 
-// Four points of each line, which are polynomials modulo y^4 - root^4.
+// The first three powers of a root, each over F::gain.
+template <class F>
+struct LeafRoots {
+  // For a reduced value.
+  LEHMER_HOST_DEVICE explicit LeafRoots(Gaussian<F> root_over_gain)
+      : first(root_over_gain),
+        second(times(first, gained_twiddle(first))),
+        third(times(second, gained_twiddle(first))) {}
+
+  // Multiplies the root by the eighth root of unity.
+  LEHMER_HOST_DEVICE void turn() {
+    first = times_eighth_root(first);
+    second = times_i(second);
+    third = times_eighth_root(times_i(third));
+  }
+
+  Gaussian<F> first;
+  Gaussian<F> second;
+  Gaussian<F> third;
+};
+
+// Four points of each line, which are polynomials modulo y^4 - root^4. Their products come out
+// F::square_gain times too large.
 template <class F>
 class Leaves {
  public:
   using Point = Gaussian<F>;
   static constexpr unsigned size = 4;
 
-  LEHMER_HOST_DEVICE explicit Leaves(Point root) {
-    const Point squared = square(root);
-    powers_[0] = twiddle_of(root);
-    powers_[1] = twiddle_of(squared);
-    powers_[2] = twiddle_of(times(squared, powers_[0]));
+  LEHMER_HOST_DEVICE void use(const LeafRoots<F>& roots) {
+    powers_[0] = gained_twiddle(roots.first);
+    powers_[1] = gained_twiddle(roots.second);
+    powers_[2] = gained_twiddle(roots.third);
   }
 
-  // Leaves the points reduced.
   template <Direction D>
   LEHMER_HOST_DEVICE void transform() {
-    const auto twist = [&](unsigned i) { return powers_[i - 1]; };
-    butterfly<D>(a, twist);
-    butterfly<D>(b, twist);
-    if constexpr (D == Direction::forward) {
-      LEHMER_UNROLL
-      for (unsigned i = 0; i < size; ++i) {
-        a[i] = reduced(a[i]);
-        b[i] = reduced(b[i]);
-      }
-    }
+    butterfly<D>([&](unsigned i) { return powers_[i - 1]; }, a, b);
   }
 
   LEHMER_HOST_DEVICE void square_at(unsigned i) {
-    finish_at(i, square(a[i]), square(b[i]), square(a[i] - b[i]));
+    const auto [of_a, of_b, of_difference] = squares(a[i], b[i]);
+    finish_at(i, of_a, of_b, of_difference);
+  }
+
+  // The form in which `multiply_at` takes the points of another transform.
+  static LEHMER_HOST_DEVICE Point as_factor(Point point) {
+    return over<F::gain / F::square_gain>(reduced(point));
   }
 
   LEHMER_HOST_DEVICE void multiply_at(unsigned i, Point other_a, Point other_b) {
-    finish_at(i, times(a[i], twiddle_of(other_a)), times(b[i], twiddle_of(other_b)),
-              times(a[i] - b[i], twiddle_of(other_a - other_b)));
+    finish_at(i, times(a[i], gained_twiddle(other_a)), times(b[i], gained_twiddle(other_b)),
+              times(reduced(a[i]) - b[i], gained_twiddle(other_a - other_b)));
   }
 
   Point a[size]{};
@@ -60,13 +77,12 @@ class Leaves {
     } else {
       add_sub_turned(plus, minus);
     }
-    const Point fourfold = i % 2 == 0 ? plus : minus;
-    const Point t{fourfold.re.times_two_to(F::bits - 2), fourfold.im.times_two_to(F::bits - 2)};
+    const Point t = over<4>(i % 2 == 0 ? plus : minus);
     a[i] = reduced(of_a - t);
     b[i] = reduced(of_b - t);
   }
 
-  Twiddle<F> powers_[size - 1];
+  Twiddle<F> powers_[size - 1]{};
 };
 
 }  // namespace lehmer::kernels::ntt

@@ -7,10 +7,11 @@ namespace lehmer::kernels::ntt {
 
 // A matrix of N / 2 points. Its rows fall into `odd` bands, which are transformed apart.
 struct Shape {
-  std::uint32_t odd;  // 1, 3, 7, 9 or 21
-  std::uint32_t log_band_rows;
+  std::uint32_t odd;            // 1, 3, 7, 9 or 21
+  std::uint32_t log_band_rows;  // 3 or more
   std::uint32_t log_columns;
-  std::uint32_t log_parts;  // a row goes through shared memory in this many parts
+  std::uint32_t log_parts;  // a block takes a row of over 2048 points in this many parts of 2048
+  std::uint32_t log_laps;   // so many column tiles, at most 16, take turns at a slot for a carry
 
   constexpr bool operator==(const Shape&) const = default;
 
@@ -23,19 +24,26 @@ struct Shape {
   [[nodiscard]] constexpr std::uint32_t columns() const { return 1U << log_columns; }
   [[nodiscard]] constexpr std::uint32_t fft_length() const { return 2 * rows() * columns(); }
 
-  // A column tile is two columns in both fields, and the block's ticket.
+  // A column tile is two columns in both fields.
   [[nodiscard]] constexpr std::uint32_t column_tiles() const { return columns() / 2; }
   [[nodiscard]] constexpr std::uint32_t column_points() const { return 2 * rows(); }
   [[nodiscard]] constexpr std::uint32_t column_bytes() const {
-    return column_points() * (m61_bytes + m31_bytes) + 16;
+    return column_points() * (m61_bytes + m31_bytes);
   }
 
-  // A row tile is a row and its mirror: one part of them at a time, in one field.
+  // A row tile is a row and its mirror: one part of them at a time, in one field. Each warp has
+  // eight chunks of 32 points of both, or as many as there are.
+  static constexpr std::uint32_t row_warp_bytes = 6016;
   [[nodiscard]] constexpr std::uint32_t row_tiles() const { return rows() / 2 + odd; }
   [[nodiscard]] constexpr std::uint32_t log_part_points() const {
     return log_columns + 1 - log_parts;
   }
-  [[nodiscard]] constexpr std::uint32_t row_bytes() const { return m61_bytes << log_part_points(); }
+  [[nodiscard]] constexpr std::uint32_t row_chunks() const { return columns() / 32 >> log_parts; }
+  [[nodiscard]] constexpr std::uint32_t row_warps() const { return (row_chunks() + 7) / 8; }
+
+  // The points of a multiplicand's spectrum in one part of a row tile.
+  [[nodiscard]] constexpr std::uint32_t factor_points() const { return row_warps() * 2 * 256; }
+  [[nodiscard]] constexpr std::uint32_t row_bytes() const { return row_warps() * row_warp_bytes; }
 
   // Points from one row tile to the next. The padding spreads a column over the memory channels.
   [[nodiscard]] constexpr std::uint32_t pitch() const { return 2 * columns() + 16; }
@@ -50,9 +58,14 @@ struct Shape {
   [[nodiscard]] constexpr std::uint32_t band_row(std::uint32_t tile) const {
     return leading_row(tile) & (band_rows() - 1);
   }
+
+  // The tile's place among those of its band.
+  [[nodiscard]] constexpr std::uint32_t band_tile(std::uint32_t tile) const {
+    return band_row(tile) == 1 ? band_rows() / 2 : band_row(tile) / 2;
+  }
 };
 
 // A kernel's registers are limited so that this many threads fit a multiprocessor.
-inline constexpr std::uint32_t resident_threads = 768;
+inline constexpr std::uint32_t resident_threads = 512;
 
 }  // namespace lehmer::kernels::ntt

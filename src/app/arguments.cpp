@@ -92,7 +92,7 @@ void declare_flags(CLI::App& app) {
   test.flag("--paranoid", "Compute everything twice and compare, at half the speed");
   test.option("--shift", "N", "Start shifted by N bits (random)");
   test.option("--iters", "N", "Stop at iteration N, save, and print its res64");
-  test.flag("--report", "Let AutoPrimeNet send the result of EXPONENT to GIMPS");
+  test.flag("--send", "Let AutoPrimeNet send the result of EXPONENT to GIMPS");
 
   Group prp(app, "PRP tests");
   prp.flag("--prp", "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
@@ -125,6 +125,7 @@ void declare_flags(CLI::App& app) {
   instead.option("-memtest", "BLOCKS PASSES", "Test BLOCKS times 25 MiB of the GPU's memory");
   instead.flag("--bench", "Time the EXPONENTs, or five typical ones");
   instead.flag("--compare", "With --bench: time every engine, the CPU too");
+  instead.flag("--report", "With --bench: check residues, and print a table to post");
   instead.option("-cufftbench", "FROM TO PASSES", "Time and table the lengths in a range of K");
   instead.option("-threadbench", "FROM TO PASSES MODE", "The same as -cufftbench");
 }

@@ -18,13 +18,14 @@ void print_info(const EngineRequest& request, Console& console) {
       const auto bytes = [](std::size_t count) { return static_cast<std::int64_t>(count); };
       console.report(
           {"device",
-           fmt::format("GPU {}: {}, sm_{}, {} multiprocessors, {} MiB memory, {} KiB L2 cache, {} "
-                       "KiB shared memory per block",
-                       gpu.index, gpu.name, gpu.compute_capability, gpu.multiprocessors,
-                       gpu.memory_bytes >> 20, gpu.l2_cache_bytes >> 10,
-                       gpu.shared_bytes_per_block >> 10),
+           fmt::format(
+               "GPU {}: {}, PCI {}, sm_{}, {} multiprocessors, {} MiB memory, {} KiB L2 cache, {} "
+               "KiB shared memory per block",
+               gpu.index, gpu.name, gpu.pci_bus_id, gpu.compute_capability, gpu.multiprocessors,
+               gpu.memory_bytes >> 20, gpu.l2_cache_bytes >> 10, gpu.shared_bytes_per_block >> 10),
            {{"index", gpu.index},
             {"name", gpu.name},
+            {"pci-bus-id", gpu.pci_bus_id},
             {"compute-capability", gpu.compute_capability},
             {"multiprocessors", gpu.multiprocessors},
             {"memory-bytes", bytes(gpu.memory_bytes)},

@@ -42,7 +42,7 @@ class Interpreter {
     if (given_modes > 1) {
       throw UsageError(fmt::format("give only one of {}", fmt::join(modes, ", ")));
     }
-    if (given("--compare") && !given("--bench")) throw UsageError("--compare needs --bench");
+    if (!given("--bench")) refuse({"--compare", "--report"}, "needs --bench");
 
     Options options{PrintCommand{}, engine_request(), settings_.print_info};
     if (given("--status")) {
@@ -62,7 +62,7 @@ class Interpreter {
       options.command = test_command(options.engine);
       return options;
     }
-    refuse({"--prp", "--factors", "--report"}, "is for the test of an exponent");
+    refuse({"--prp", "--factors", "--send"}, "is for the test of an exponent");
     if (given("-threads")) options.notice = "No effect on any engine: -threads.";
     if (given("--shift") || given("--iters")) {
       options.notice = "--shift and --iters have no effect here: they are for a test.";
@@ -182,7 +182,7 @@ class Interpreter {
     refuse_second_word();
     check_request(request, exponent);
     TestCommand command{
-        {{exponent}}, count_of("--shift", 0, exponent - 1), settings_, given("--report")};
+        {{exponent}}, count_of("--shift", 0, exponent - 1), settings_, given("--send")};
     command.settings.use_work_file(settings_.work_file);
     if (given("--prp")) {
       command.work.kind = TestKind::prp;
@@ -196,7 +196,7 @@ class Interpreter {
   }
 
   [[nodiscard]] QueueCommand queue_command() const {
-    refuse({"--shift", "--iters", "--prp", "--factors", "--report"}, "needs an exponent");
+    refuse({"--shift", "--iters", "--prp", "--factors", "--send"}, "needs an exponent");
     refuse_second_word();
     QueueCommand queue{settings_, count_of("--workers", 1, max_workers), given("--wait")};
     auto file = words_.empty() ? settings_.work_file : path_from(words_.front());
@@ -250,7 +250,9 @@ class Interpreter {
 
   [[nodiscard]] BenchCommand bench_command(const EngineRequest& request) const {
     BenchCommand bench{
-        {}, given("--compare") ? BenchCommand::Engines::all : BenchCommand::Engines::chosen};
+        {},
+        given("--compare") ? BenchCommand::Engines::all : BenchCommand::Engines::chosen,
+        given("--report")};
     if (given("--compare") && request.kind) throw UsageError("--compare takes no --engine");
     for (const auto& text : words_) bench.exponents.push_back(parse_exponent(text));
     if (bench.exponents.empty()) {

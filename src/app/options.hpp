@@ -54,6 +54,7 @@ struct BenchCommand {
   enum class Engines { chosen, all };
   std::vector<Exponent> exponents;
   Engines engines;
+  bool wants_report;
 };
 
 struct TuneCommand {

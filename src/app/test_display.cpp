@@ -12,14 +12,16 @@
 
 namespace lehmer {
 
-void TestDisplay::started(const TestState& state, const Engine& engine, const std::string& device) {
+void TestDisplay::started(const TestState& state, const Engine& engine, const std::string& device,
+                          const std::string& pci_bus_id) {
   fft_length_ = engine.fft_length();
   iteration_ = reported_iteration_ = state.iteration;
   auto text = state.iteration == 0
                   ? fmt::format("Testing M{}", exponent_)
                   : fmt::format("Resuming M{} at iteration {}", exponent_, state.iteration);
   if (spec_.kind != TestKind::ll) text += fmt::format(" ({})", kind_name(spec_.kind));
-  text += fmt::format(" on {}: {} engine", device, engine.name());
+  text += " on " + device + (pci_bus_id.empty() ? "" : " (PCI " + pci_bus_id + ")");
+  text += fmt::format(": {} engine", engine.name());
   if (fft_length_ != 0) {
     text += fmt::format(", FFT length {} ({:.2f} bits a word)", length_text(fft_length_),
                         1.0 * exponent_ / fft_length_);
@@ -33,6 +35,7 @@ void TestDisplay::started(const TestState& state, const Engine& engine, const st
                     {"engine", std::string(engine.name())},
                     {"fft-length", fft_length_},
                     {"device", device},
+                    {"pci-bus-id", pci_bus_id},
                     {"shift", state.shift},
                     {"test", std::string(kind_name(spec_.kind))}}});
 }

@@ -29,7 +29,8 @@ class TestDisplay {
   // Forgets the pace so far.
   void restart_estimate();
 
-  void started(const TestState& state, const Engine& engine, const std::string& device);
+  void started(const TestState& state, const Engine& engine, const std::string& device,
+               const std::string& pci_bus_id);
   void advanced(std::uint32_t iteration, double seconds_per_iteration);
   void reported(const Report& report);
   void rolled_back(const Rollback& rollback);

@@ -93,7 +93,7 @@ void TestRun::announce_start(const TestState& state) {
     const auto& [results_file, proof_folder] = outboxes_.usual();
     console_.notice(fmt::format(
         "This test is no assignment, so AutoPrimeNet will not see it: the result goes to {}{}. To "
-        "have it sent to GIMPS, give --report.",
+        "have it sent to GIMPS, give --send.",
         results_file.string(),
         state.kind == TestKind::prp ? ", and the proof to " + proof_folder.string() : ""));
   }
@@ -289,7 +289,7 @@ void TestRun::on_start(const TestState& state, const Engine& engine) {
     save(std::make_shared<const TestState>(state));
   }
   note_unused_settings();
-  display_.started(state, engine, device_);
+  display_.started(state, engine, device_, fft_length_ == 0 ? "" : factory_->gpu()->pci_bus_id);
   if (progress_->is_due()) progress_->write({plan_.work, state.iteration, 0, device_});
 }
 

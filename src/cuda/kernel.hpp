@@ -17,10 +17,15 @@ struct Block {
   std::uint32_t threads;
   std::size_t shared_bytes;
   Start start;
+  bool starves_l1 = false;  // the multiprocessor gives all that it can to shared memory
 };
 
-// Allows the kernel this much shared memory at least, and returns its attributes.
-cudaFuncAttributes load_kernel(const void* kernel, std::size_t shared_bytes);
+// The same block, held to what a multiprocessor of sm_86, sm_89 or sm_120 has: 100 KiB of shared
+// memory, 28 KiB of L1 and 1,536 threads. It is padded, so that no more fit the current device.
+Block within_geforce_limits(Block block);
+
+// Allows the kernel the block's shared memory at least, and returns its attributes.
+cudaFuncAttributes load_kernel(const void* kernel, const Block& block);
 
 template <class Arguments>
 class Kernel {
@@ -28,7 +33,7 @@ class Kernel {
   Kernel(void (*function)(Arguments), const Block& block)
       : function_(function),
         block_(block),
-        attributes_(load_kernel(reinterpret_cast<const void*>(function), block.shared_bytes)) {}
+        attributes_(load_kernel(reinterpret_cast<const void*>(function), block)) {}
 
   // What the code was compiled for, which may be older than the card.
   [[nodiscard]] bool is_for_hopper() const { return attributes_.ptxVersion >= 90; }

@@ -33,9 +33,11 @@ constexpr double worth_a_notice = 1.2;
 constexpr Exponent least_long_test = 1'000'000;
 
 // The GPU engines that a request allows.
-std::vector<EngineKind> allowed_kinds(const EngineRequest& request) {
+std::vector<EngineKind> allowed_kinds(const EngineRequest& request, const Gpu* gpu) {
   if (request.kind) return {*request.kind};
-  return {gpu_engine_kinds.begin(), gpu_engine_kinds.end()};
+  std::vector kinds(gpu_engine_kinds.begin(), gpu_engine_kinds.end());
+  std::erase_if(kinds, [&](EngineKind kind) { return gpu != nullptr && !allows(*gpu, kind); });
+  return kinds;
 }
 
 bool reaches(EngineKind kind, std::uint32_t fft_length, std::uint32_t min_length) {
@@ -63,6 +65,9 @@ std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
 std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_t> fft_length,
                                      Exponent exponent, const Gpu* gpu) {
   const auto name = engine_name(kind);
+  if (gpu != nullptr && !allows(*gpu, kind)) {
+    return fmt::format("the {} engine needs FP64, which LEHMER_LIMITS rules out", name);
+  }
   const auto safe = safe_lengths(kind, exponent, 0, gpu);
   if (safe.empty()) {
     return fmt::format("the {} engine has no FFT length for the exponent {}{}; try --engine auto",
@@ -136,8 +141,9 @@ std::optional<std::string> objection_to(const EngineRequest& request, Exponent e
   if (request.kind == EngineKind::gmp || (!request.kind && !request.fft_length)) return {};
   std::optional<std::string> message;
   bool informed = false;  // an engine that has the length knows best what is wrong with it
-  for (const EngineKind kind : allowed_kinds(request)) {
-    if (kind == EngineKind::ntt && !request.kind) continue;
+  const auto kinds = allowed_kinds(request, gpu);
+  for (const EngineKind kind : kinds) {
+    if (kind == EngineKind::ntt && kinds.size() > 1) continue;
     auto cause = objection(kind, request.fft_length, exponent, gpu);
     if (!cause) return {};
     const bool has_it = request.fft_length && has_length(kind, *request.fft_length);
@@ -228,7 +234,7 @@ EngineFactory::Candidates EngineFactory::candidates(std::optional<std::uint32_t>
                                                     Exponent exponent,
                                                     std::uint32_t min_length) const {
   Candidates all;
-  for (const EngineKind kind : allowed_kinds(request_)) {
+  for (const EngineKind kind : allowed_kinds(request_, &*gpu_)) {
     if (set_length && *set_length >= min_length) {
       if (!objection(kind, set_length, exponent, &*gpu_)) all.push_back({kind, *set_length});
       continue;

@@ -2,8 +2,11 @@
 
 #include <cuda_runtime.h>
 #include <cufft.h>
+#include <fmt/core.h>
 
+#include <cstdlib>
 #include <stdexcept>
+#include <string_view>
 
 #include "base/errors.hpp"
 #include "cuda/handles.hpp"
@@ -37,10 +40,28 @@ void refuse_dropped_card(const Gpu& gpu) {
   if (CUDART_VERSION < 13000 || gpu.compute_capability >= 75) return;
   throw DeviceUnavailable(gpu.name + " (sm_" + std::to_string(gpu.compute_capability) +
                           ") is too old for CUDA " + version_text(CUDART_VERSION) + ": " +
-                          (gpu.compute_capability >= 70
+                          (gpu.compute_capability >= 60
                                ? "install CUDA Toolkit 12.9 and build lehmer with it"
                                : "install a card of sm_75 or later") +
                           ", or use --engine gmp");
+}
+
+int megahertz(cudaDeviceAttr clock, int index) {
+  int kilohertz = 0;
+  cuda::check(cudaDeviceGetAttribute(&kilohertz, clock, index), "reading a GPU's properties");
+  return kilohertz / 1000;
+}
+
+// The name is that of a card's timing table, so a limited card gets its own.
+Gpu within_set_limits(Gpu gpu) {
+  const char* const setting = std::getenv("LEHMER_LIMITS");
+  if (setting == nullptr || *setting == '\0') return gpu;
+  if (std::string_view(setting) != "geforce") {
+    throw UsageError("the variable LEHMER_LIMITS can only be geforce, or empty");
+  }
+  gpu.limits = CardLimits::geforce;
+  gpu.name += " within GeForce limits";
+  return gpu;
 }
 
 }  // namespace
@@ -61,13 +82,18 @@ std::vector<Gpu> list_gpus() {
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp properties{};
     cuda::check(cudaGetDeviceProperties(&properties, index), "reading a GPU's properties");
-    gpus.push_back({.index = index,
-                    .name = properties.name,
-                    .compute_capability = 10 * properties.major + properties.minor,
-                    .multiprocessors = properties.multiProcessorCount,
-                    .memory_bytes = properties.totalGlobalMem,
-                    .l2_cache_bytes = static_cast<std::size_t>(properties.l2CacheSize),
-                    .shared_bytes_per_block = properties.sharedMemPerBlockOptin});
+    gpus.push_back(within_set_limits(
+        {.index = index,
+         .name = properties.name,
+         .compute_capability = 10 * properties.major + properties.minor,
+         .multiprocessors = properties.multiProcessorCount,
+         .memory_bytes = properties.totalGlobalMem,
+         .l2_cache_bytes = static_cast<std::size_t>(properties.l2CacheSize),
+         .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
+         .pci_bus_id = fmt::format("{:08X}:{:02X}:{:02X}.0", properties.pciDomainID,
+                                   properties.pciBusID, properties.pciDeviceID),
+         .core_megahertz = megahertz(cudaDevAttrClockRate, index),
+         .memory_megahertz = megahertz(cudaDevAttrMemoryClockRate, index)}));
   }
   return gpus;
 }
@@ -95,7 +121,7 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const FusedPlan& plan, E
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const kernels::ntt::Shape& shape,
                                         Exponent exponent) {
   cuda::use_device(gpu.index);
-  return make_ntt_engine(shape, exponent, gpu.shared_bytes_per_block);
+  return make_ntt_engine(shape, exponent, gpu.limits);
 }
 
 }  // namespace lehmer

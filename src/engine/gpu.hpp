@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/card_limits.hpp"
 #include "engine/engine.hpp"
 #include "engine/engine_kind.hpp"
 #include "engine/fused/plan.hpp"
@@ -22,6 +23,10 @@ struct Gpu {
   std::size_t memory_bytes = 0;
   std::size_t l2_cache_bytes = 0;
   std::size_t shared_bytes_per_block = 0;
+  CardLimits limits = CardLimits::none;
+  std::string pci_bus_id{};  // as nvidia-smi shows it, whose numbers differ from `index`
+  int core_megahertz = 0;    // both at their peak
+  int memory_megahertz = 0;
 };
 
 // The versions of the CUDA runtime, cuFFT and the driver, as one line.
@@ -30,9 +35,14 @@ std::string cuda_versions();
 // At least one; otherwise throws a DeviceUnavailable that names the cause.
 std::vector<Gpu> list_gpus();
 
+// Within a GeForce's limits there is no FP64.
+inline bool allows(const Gpu& gpu, EngineKind kind) {
+  return gpu.limits == CardLimits::none || kind == EngineKind::ntt;
+}
+
 // Whether the engine has the length, in a shape that the card has the shared memory for.
 inline bool can_run(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length) {
-  return has_length(kind, fft_length, gpu.shared_bytes_per_block);
+  return allows(gpu, kind) && has_length(kind, fft_length, gpu.shared_bytes_per_block);
 }
 
 // Needs can_run(gpu, kind, fft_length). The engine belongs to the calling thread.

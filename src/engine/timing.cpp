@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "engine/gmp/gmp_engine.hpp"
 
 namespace lehmer {
 
@@ -33,6 +34,21 @@ double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort eff
   for (double& seconds : passes) seconds = run(count);
   std::sort(passes.begin(), passes.end());
   return passes.at((passes.size() - 1) / 2) / count;
+}
+
+std::uint64_t res64_checked_by_cpu(Engine& engine, Exponent exponent) {
+  const auto run = [&](Engine& on) {
+    const Reg x = on.new_reg();
+    on.load(x, Residue::random(exponent, 1));
+    on.square(x, 3, Step::lucas_lehmer(exponent / 3));
+    return on.store(x);
+  };
+  const Residue result = run(engine);
+  if (!engine.finish().is_sound() || result != run(*make_gmp_engine(exponent))) {
+    throw ArithmeticError("a residue of M" + std::to_string(exponent) + " at " +
+                          length_text(engine.fft_length()) + " is not the CPU's");
+  }
+  return result.res64(0);
 }
 
 }  // namespace lehmer

@@ -15,4 +15,8 @@ struct TimingEffort {
 // The median pass, per iteration. Throws ArithmeticError on excess round-off.
 double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort effort);
 
+// Compares three such steps with the CPU's, and returns the res64. Throws ArithmeticError if the
+// residues differ.
+std::uint64_t res64_checked_by_cpu(Engine& engine, Exponent exponent);
+
 }  // namespace lehmer

@@ -36,6 +36,7 @@ class Arguments(CliTest):
             ("-r 0 127", "-r chooses its own"),
             ("-r --bench", "only one of"),
             ("--compare 127", "--bench"),
+            ("--report 127", "--bench"),
             ("--bench 15", "not prime"),
             ("-cufftbench 8 4 1", "TO needs a whole number from 8"),
             ("-cufftbench 11 11 1", "no FFT length from 11K to 11K"),

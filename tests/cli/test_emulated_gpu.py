@@ -104,6 +104,31 @@ class EmulatedGpu(CliTest):
         for row in rows:
             self.assertAlmostEqual(row["test-seconds"], row["us-per-iteration"] * 1277e-6)
 
+    def test_a_report_names_the_card_and_gives_every_engine_the_same_residue(self):
+        out, _ = self.run_program("--bench", "--compare", "--report", "-f", 64, 1279)
+        self.assertRegex(out, r"\n\*\*lehmer [\d.]+ on Emulated GPU\*\*\n")
+        self.assertIn("core 1500 MHz, memory 7000 MHz\n- CUDA 13.0", out)
+        rows = [line.split(" | ") for line in out.splitlines() if line.startswith("| 1279 ")]
+        self.assertEqual([row[1] for row in rows], ["cufft", "gmp"])
+        self.assertRegex(rows[0][-1], r"^[0-9a-f]{16} \|$")
+        self.assertEqual(rows[0][-1], rows[1][-1])
+
+    def test_geforce_limits_leave_the_integer_engine_and_keep_their_own_timings(self):
+        self.environment = {"LEHMER_LIMITS": "geforce"}
+        out, _ = self.run_program(30011, "--iters", 20)
+        self.assertRegex(out, f"(?s)within GeForce limits.*ntt engine.*{res64(30011, 20)}")
+        out, _ = self.run_program("-cufftbench", 2, 2, 1)
+        self.assertIn("Emulated-GPU-within-GeForce-limits.tsv", out)
+        self.assertNotIn("fused", out)
+        self.assertIn("needs FP64", self.run_program(30011, "--engine", "fused", code=2)[1])
+        self.environment = {"LEHMER_LIMITS": "gforce"}
+        self.assertIn("can only be geforce", self.run_program(30011, code=2)[1])
+
+    def test_the_card_is_shown_with_its_bus_id(self):
+        self.assertEqual(self.events("-info", kind="device")[0]["pci-bus-id"], "00000000:3B:00.0")
+        self.assertIn("on Emulated GPU (PCI 00000000:3B:00.0): cufft",
+                      self.run_program(1279, "-f", 64, "--iters", 1)[0])
+
     def test_a_driver_or_card_that_will_not_do_says_what_to_install(self):
         driver = "nstall NVIDIA's driver for CUDA 13.0 or later"
         for setup, message in [

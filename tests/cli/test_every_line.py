@@ -191,7 +191,7 @@ class Destinations(CliTest):
     def test_unless_it_is_to_be_reported_or_is_an_assignment(self):
         self.write_all({"prime.ini": "", "worktodo.txt": f"Test={AID},523\n"})
         self.run_program(523)
-        self.run_program("--prp", P, "--report")
+        self.run_program("--prp", P, "--send")
         self.assertEqual(self.answered(), [(523, AID), (P, None)])
         self.assert_proven(2)
 

@@ -90,7 +90,17 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
                  .multiProcessorCount = 2,
                  .l2CacheSize = 1 << 20,
                  .totalGlobalMem = std::size_t{1} << 30,
-                 .sharedMemPerBlockOptin = max_shared_bytes};
+                 .sharedMemPerBlockOptin = max_shared_bytes,
+                 .pciDomainID = 0,
+                 .pciBusID = 0x3B,
+                 .pciDeviceID = 0};
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int /*device*/) {
+  *value = which == cudaDevAttrClockRate         ? 1'500'000
+           : which == cudaDevAttrMemoryClockRate ? 7'000'000
+                                                 : int{max_shared_bytes};
   return cudaSuccess;
 }
 

@@ -213,9 +213,9 @@ TEST(NttLengths, CoverEveryExponentInShapesThatFitEveryCard) {
   for (const auto& [length, limit] : length_limits(EngineKind::ntt).rows()) {
     const auto shape = ntt_shape(length).value();
     EXPECT_EQ(shape.fft_length(), length);
-    EXPECT_LE(std::max(shape.column_bytes(), shape.row_bytes()), 64U << 10) << length;
-    EXPECT_GE(shape.log_columns, 3U) << length;
-    EXPECT_GE(shape.rows(), length == 2048 ? 128U : 192U) << length;
+    EXPECT_LE(std::max(shape.column_bytes(), shape.row_bytes()), 48U << 10) << length;
+    EXPECT_GE(shape.log_columns, 5U) << length;
+    EXPECT_GE(shape.log_band_rows, 3U) << length;
     EXPECT_LE(shape.log_parts, 3U) << length;
     EXPECT_LE(least_exponent(EngineKind::ntt, length), std::exchange(covered, limit));
   }

@@ -16,7 +16,7 @@ class Ntt : public EngineFixture {
   static void expect_exact(const Shape& shape) {
     SCOPED_TRACE(fmt::format("{} bands of 2^{} rows, 2^{} columns in 2^{} parts", shape.odd,
                              shape.log_band_rows, shape.log_columns, shape.log_parts));
-    const Exponent p = prime_at_most(shape.fft_length() / 4 * 161);
+    const Exponent p = prime_at_most(shape.fft_length() / 4 * 157);
     expect_exact_products(*make_gpu_engine(list_gpus().front(), shape, p), p);
   }
 
@@ -27,26 +27,26 @@ class Ntt : public EngineFixture {
   }
 };
 
-// Each outer radix, with up to three stages after it.
+// Each outer radix, with up to two stages after it.
 TEST_P(Ntt, EveryColumnShapeIsExact) {
-  for (std::uint32_t log_rows = 3; log_rows <= 11; ++log_rows) {
-    const Shape shape{1, log_rows, 3, 0};
-    if (card_has(shape.column_bytes(), fmt::format("2^{} rows", log_rows))) expect_exact(shape);
-  }
+  for (std::uint32_t log_rows = 3; log_rows <= 10; ++log_rows) expect_exact({1, log_rows, 5, 0, 0});
   for (const std::uint32_t odd : {3, 7, 9, 21}) {
-    expect_exact({odd, 3, 4, 0});
-    expect_exact({odd, 6, 3, 0});
+    expect_exact({odd, 3, 5, 0, 0});
+    expect_exact({odd, 5, 5, 0, 0});
   }
 }
 
 TEST_P(Ntt, EveryRowShapeIsExact) {
-  for (std::uint32_t log_columns = 3; log_columns <= 11; ++log_columns) {
-    expect_exact({1, 3, log_columns, 0});
+  for (std::uint32_t log_columns = 6; log_columns <= 11; ++log_columns) {
+    expect_exact({1, 3, log_columns, 0, 0});
   }
   for (std::uint32_t log_parts = 1; log_parts <= 3; ++log_parts) {
-    expect_exact({3, 3, 3 + log_parts, log_parts});
-    expect_exact({1, 3, 8 + log_parts, log_parts});
+    expect_exact({1, 3, 11 + log_parts, log_parts, 0});
   }
+}
+
+TEST_P(Ntt, TilesTakeTurnsAtTheSlotsForCarries) {
+  for (const std::uint32_t log_laps : {1, 4}) expect_exact({3, 3, 6, 0, log_laps});
 }
 
 TEST_P(Ntt, CarriesExactlyAtEveryWordSize) { expect_exact_at_every_word_size(3072, 4); }

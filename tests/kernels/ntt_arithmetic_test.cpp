@@ -7,7 +7,6 @@
 #include <random>
 #include <vector>
 
-#include "engine/engine.hpp"
 #include "ntt/coefficient.cuh"
 #include "ntt/odd_dft.cuh"
 #include "ntt/pointwise.cuh"
@@ -27,8 +26,9 @@ std::vector<F> hard_values() {
   constexpr auto modulus = static_cast<std::int64_t>(F::modulus);
   std::vector<std::int64_t> all{0, 1, modulus, modulus - 1, modulus / 2, modulus / 2 + 1};
   if constexpr (F::bits == 61) {
-    all.insert(all.end(), {-1, 3 * modulus, -3 * modulus, 1 << 30, modulus / 2 - (1 << 30),
-                           modulus / 2 - (1 << 30) + 1, modulus / 2 - (1 << 30) + 2});
+    all.insert(all.end(),
+               {-1, 3 * modulus, 3 * modulus + 2, (1 << 30) - 1, -3 * modulus, 1 << 30,
+                modulus / 2 - (1 << 30), modulus / 2 - (1 << 30) + 1, modulus / 2 - (1 << 30) + 2});
   }
   std::mt19937_64 random(F::bits);
   for (int i = 0; i < 2; ++i) all.push_back(static_cast<std::int64_t>(random() % F::modulus));
@@ -43,9 +43,14 @@ class Field : public testing::Test {
  protected:
   static bool is_reduced_form_of(F x, const mpz_class& exact) {
     const mpz_class modulus = (mpz_class(1) << F::bits) - 1;
-    const int slack = F::bits == 61 ? 4 : 0;
+    const mpz_class slack = mpz_class(F::bits == 61 ? 1 : 0) << 34;
     return (integer(x) - exact) % modulus == 0 && integer(x) >= -slack &&
            integer(x) <= modulus + slack;
+  }
+
+  static bool is_square_of(Gaussian<F> z, const mpz_class& re, const mpz_class& im) {
+    return is_reduced_form_of(z.re, F::square_gain * (re * re - im * im)) &&
+           is_reduced_form_of(z.im, F::square_gain * 2 * re * im);
   }
 
   static void check_products(Gaussian<F> z, Gaussian<F> w) {
@@ -53,17 +58,20 @@ class Field : public testing::Test {
     const mpz_class turned = integer(z.im) * integer(w.im);
     const mpz_class up = integer(z.re) * integer(w.im);
     const mpz_class across = integer(z.im) * integer(w.re);
-    const Twiddle<F> twiddle = twiddle_of(w);
+    const Twiddle<F> twiddle = gained_twiddle(w);
     const Gaussian<F> product = times<Direction::forward>(z, twiddle);
     const Gaussian<F> quotient = times<Direction::inverse>(z, twiddle);
+    const auto [of_z, of_w, of_difference] = squares(z, w);
     ASSERT_TRUE(
-        is_reduced_form_of(z.re * w.re, straight) &&
+        is_square_of(of_z, integer(z.re), integer(z.im)) &&
+        is_square_of(of_w, integer(w.re), integer(w.im)) &&
+        is_square_of(of_difference, integer(z.re) - integer(w.re), integer(z.im) - integer(w.im)) &&
         is_reduced_form_of(z.re * w.re.factor(), straight) &&
         is_reduced_form_of(dot(z.re, w.re.factor(), z.im, w.im.factor()), straight + turned) &&
-        is_reduced_form_of(product.re, straight - turned) &&
-        is_reduced_form_of(product.im, across + up) &&
-        is_reduced_form_of(quotient.re, straight + turned) &&
-        is_reduced_form_of(quotient.im, across - up))
+        is_reduced_form_of(product.re, F::gain * (straight - turned)) &&
+        is_reduced_form_of(product.im, F::gain * (across + up)) &&
+        is_reduced_form_of(quotient.re, F::gain * (straight + turned)) &&
+        is_reduced_form_of(quotient.im, F::gain * (across - up)))
         << integer(z.re) << " " << integer(z.im) << " " << integer(w.re) << " " << integer(w.im);
   }
 };
@@ -89,7 +97,7 @@ TEST(M31, AddsShiftsAndReducesAtTheEndsOfItsRange) {
     for (const M31 b : hard_values<M31>()) {
       EXPECT_TRUE(is(a + b, integer(a) + integer(b)) && is(a - b, integer(a) - integer(b)));
     }
-    for (std::uint32_t shift = 0; shift < M31::bits; ++shift) {
+    for (std::uint32_t shift = 0; shift <= M31::bits; ++shift) {
       EXPECT_TRUE(is(a.times_two_to(shift), integer(a) << shift));
     }
   }
@@ -100,28 +108,12 @@ TEST(M31, AddsShiftsAndReducesAtTheEndsOfItsRange) {
   }
 }
 
-// Damage to most rows meets many roots, and is as good as random. A bit that flips in row 0 adds
-// only 2^k / odd to each coefficient in one field, with every k in some word.
-TEST(RangeCheck, SeesAFlipThatMeetsNoRoot) {
-  constexpr double limit = Health::round_off_limit * 0x1p31;
-  for (const int odd : {1, 3, 7, 9, 21}) {
-    M61 wide = power(M61::of(odd), M61::modulus - 2);
-    M31 narrow = power(M31::of(odd), M31::modulus - 2);
-    std::uint32_t from_wide = 0;
-    std::uint32_t from_narrow = 0;
-    for (int k = 0; k < 61; ++k, wide = (wide + wide).reduced(), narrow = narrow + narrow) {
-      from_wide = std::max(from_wide, Coefficient(wide, {0}).size());
-      from_narrow = std::max(from_narrow, Coefficient({0}, narrow).size());
-    }
-    EXPECT_GT(from_wide, limit) << odd;
-    EXPECT_GT(from_narrow, limit) << odd;
-  }
-}
-
 // Stands in for M61: the range of a value, in units of 2^61, whatever the data.
 struct Range {
   static constexpr std::uint32_t bits = M61::bits;
   static constexpr std::uint64_t modulus = M61::modulus;
+  static constexpr std::uint32_t gain = M61::gain;
+  static constexpr std::uint32_t square_gain = M61::square_gain;
   struct Factor {};
 
   static constexpr Range of(std::int64_t /*x*/) { return {}; }
@@ -143,6 +135,7 @@ struct Range {
     return {};
   }
 
+  [[nodiscard]] Factor gained_factor() const { return factor(); }
   [[nodiscard]] Range over_root_two() const { return reduced(); }
 
   [[nodiscard]] Range times_two_to(int shift) const {
@@ -165,6 +158,10 @@ struct Range {
   double high = 1;
 };
 
+Squares<Range> squares(Gaussian<Range> a, Gaussian<Range> b) {
+  return {reduced(a), reduced(b), {}};
+}
+
 constexpr Gaussian<Range> any_point{{-3, 3}, {-3, 3}};
 
 template <unsigned Size>
@@ -179,17 +176,28 @@ template <unsigned Size, class Twist>
 void follow_butterflies(Gaussian<Range> input, const Twist& twist) {
   Gaussian<Range> x[Size];
   std::ranges::fill(x, input);
-  butterfly<Direction::forward>(x, twist);
+  butterfly<Direction::forward>(twist, x);
   expect_from_to(x, -3, 3);
   std::ranges::fill(x, Gaussian<Range>{});
-  butterfly<Direction::inverse>(x, twist);
+  butterfly<Direction::inverse>(twist, x);
   expect_from_to(x, 0, 1);
+}
+
+constexpr auto any_twist = [](unsigned /*i*/) { return Twiddle<Range>{}; };
+
+template <Direction D>
+void follow_double_butterfly(double least, double most) {
+  Gaussian<Range> lower[8];
+  Gaussian<Range> upper[8];
+  double_butterfly<D>(any_twist, lower, upper);
+  expect_from_to(lower, least, most);
+  expect_from_to(upper, least, most);
 }
 
 template <unsigned... Size>
 void follow_butterflies() {
   (follow_butterflies<Size>({}, NoTwist{}), ...);
-  (follow_butterflies<Size>(any_point, [](unsigned /*i*/) { return Twiddle<Range>{}; }), ...);
+  (follow_butterflies<Size>(any_point, any_twist), ...);
 }
 
 template <unsigned Size>
@@ -201,20 +209,27 @@ void follow_odd_dft() {
 
 TEST(M61Ranges, HoldInEveryButterfly) {
   follow_butterflies<2, 4, 8>();
+  follow_double_butterfly<Direction::forward>(-3, 3);
+  follow_double_butterfly<Direction::inverse>(0, 1);
   follow_odd_dft<3>();
   follow_odd_dft<7>();
   follow_odd_dft<9>();
 }
 
 TEST(M61Ranges, HoldInThePointwiseStep) {
-  for (const bool squares : {true, false}) {
-    Leaves<Range> leaves({});
+  for (const bool is_square : {true, false}) {
+    LeafRoots<Range> roots({});
+    roots.turn();
+    Leaves<Range> leaves;
+    leaves.use(roots);
     std::ranges::fill(leaves.a, any_point);
     std::ranges::fill(leaves.b, any_point);
     leaves.transform<Direction::forward>();
     const Leaves<Range> factor = leaves;
     for (unsigned i = 0; i < Leaves<Range>::size; ++i) {
-      squares ? leaves.square_at(i) : leaves.multiply_at(i, factor.a[i], factor.b[i]);
+      is_square ? leaves.square_at(i)
+                : leaves.multiply_at(i, Leaves<Range>::as_factor(factor.a[i]),
+                                     Leaves<Range>::as_factor(factor.b[i]));
     }
     leaves.transform<Direction::inverse>();
     expect_from_to(leaves.a, 0, 1);

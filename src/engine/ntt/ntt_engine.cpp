@@ -13,24 +13,31 @@ namespace {
 using cuda::Buffer;
 using namespace kernels::ntt;
 
-// A thread for each butterfly of 8 points, or for each few. A block that has a multiprocessor to
-// itself needs more of them to keep it busy.
-cuda::Block block_for(std::uint32_t points, std::uint32_t bytes, std::size_t shared_bytes) {
-  const std::uint32_t most = 2 * bytes <= shared_bytes ? 256 : 512;
-  return {std::clamp(std::bit_ceil(points / 8), 32U, most), bytes, cuda::Start::in_turn};
+cuda::Block block_of(std::uint32_t threads, std::uint32_t bytes, CardLimits limits) {
+  const cuda::Block block{threads, bytes, cuda::Start::in_turn};
+  return limits == CardLimits::geforce ? cuda::within_geforce_limits(block) : block;
+}
+
+cuda::Block row_block(const Shape& shape, CardLimits limits) {
+  return block_of(32 * shape.row_warps(), shape.row_bytes(), limits);
+}
+
+// A thread for each butterfly of 8 points. Three, six or seven warps would load a multiprocessor's
+// four schedulers unevenly.
+cuda::Block column_block(const Shape& shape, CardLimits limits) {
+  const std::uint32_t warps = (shape.column_points() + 255) / 256;
+  return block_of(32 * (warps == 5 ? warps : std::bit_ceil(warps)), shape.column_bytes(), limits);
 }
 
 class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
  public:
-  NttEngine(const Shape& shape, Exponent exponent, std::size_t shared_bytes)
+  NttEngine(const Shape& shape, Exponent exponent, CardLimits limits)
       : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()), shape.fft_length(),
-                      {row_pass(), 2 * shape.row_tiles(),
-                       block_for(1U << shape.log_part_points(), shape.row_bytes(), shared_bytes)},
-                      {column_pass(), shape.column_tiles(),
-                       block_for(shape.column_points(), shape.column_bytes(), shared_bytes)}),
+                      {row_pass(shape), 2 * shape.row_tiles(), row_block(shape, limits)},
+                      {column_pass(), shape.column_tiles(), column_block(shape, limits)}),
         arguments_(make_ntt_tables(tables(), shape, check_weights(), iteration_state())),
         matrix_(stream(), std::size_t{shape.row_tiles()} * shape.pitch()),
-        carries_(stream(), std::size_t{column_tiles()} * shape.rows()) {
+        carries_(stream(), std::size_t{column_tiles() >> shape.log_laps} * shape.rows()) {
     arguments_.m61.points = matrix_.m61.data();
     arguments_.m31.points = matrix_.m31.data();
     arguments_.tickets = tickets();
@@ -56,7 +63,8 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
 
   void add_spectrum() override {
     const Shape& shape = arguments_.shape;
-    multiplicands_.emplace_back(stream(), std::size_t{shape.row_tiles()} * 2 * shape.columns());
+    multiplicands_.emplace_back(stream(), std::size_t{shape.row_tiles()} * shape.factor_points()
+                                              << shape.log_parts);
   }
 
   Arguments row_arguments(std::optional<Multiplicand> factor) override {
@@ -83,9 +91,8 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_ntt_engine(const Shape& shape, Exponent exponent,
-                                        std::size_t shared_bytes) {
-  return std::make_unique<NttEngine>(shape, exponent, shared_bytes);
+std::unique_ptr<Engine> make_ntt_engine(const Shape& shape, Exponent exponent, CardLimits limits) {
+  return std::make_unique<NttEngine>(shape, exponent, limits);
 }
 
 }  // namespace lehmer

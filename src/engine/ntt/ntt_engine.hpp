@@ -3,13 +3,14 @@
 
 #include <memory>
 
+#include "engine/card_limits.hpp"
 #include "engine/engine.hpp"
 #include "ntt/shape.hpp"
 
 namespace lehmer {
 
-// On the current device, whose blocks may have `shared_bytes`.
+// On the current device.
 std::unique_ptr<Engine> make_ntt_engine(const kernels::ntt::Shape& shape, Exponent exponent,
-                                        std::size_t shared_bytes);
+                                        CardLimits limits);
 
 }  // namespace lehmer

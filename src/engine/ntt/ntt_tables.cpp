@@ -1,5 +1,6 @@
 #include "engine/ntt/ntt_tables.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -37,61 +38,84 @@ class TreeRoots {
     }
   }
 
-  // W(node step) for `count` nodes, where both are powers of two.
-  [[nodiscard]] std::vector<Gaussian<F>> every(std::uint32_t step, std::uint32_t count) const {
-    std::vector<Gaussian<F>> roots{one};
-    for (std::uint32_t node = 1; node < count; ++node) {
-      roots.push_back(roots[node & (node - 1)] * of_bit_.at(std::countr_zero(node * step)));
-    }
-    return roots;
+  [[nodiscard]] Gaussian<F> of(std::uint32_t node) const {
+    Gaussian<F> root = one;
+    for (; node != 0; node &= node - 1) root = root * of_bit_.at(std::countr_zero(node));
+    return root;
   }
 
- private:
   static constexpr Gaussian<F> one{F::of(1), F::of(0)};
 
+ private:
   std::array<Gaussian<F>, F::bits> of_bit_{};  // W(2^bit), which has the order 2^(bit + 1)
 };
 
-// The last nodes that a stage splits have 32 points of a line, or all of a shorter part.
+// first root^i, for i below `count`, at places that are `stride` apart.
 template <class F>
-std::vector<Twiddle<F>> twiddle_table(const TreeRoots<F>& roots, const Shape& shape) {
-  const std::uint32_t node_points = std::min(32U, shape.columns() >> shape.log_parts);
-  const std::uint32_t nodes = shape.band_rows() * shape.columns() / node_points;
+void write_powers(Twiddle<F>* places, std::size_t stride, Gaussian<F> first, Gaussian<F> root,
+                  std::uint32_t count = 8) {
+  const Twiddle<F> step = twiddle_of(root);
+  for (std::uint32_t i = 0; i < count; ++i, first = times(first, step)) {
+    places[i * stride] = twiddle_of(first);
+  }
+}
+
+// The nodes of a column's last stage have 8 rows, and those that are split have one.
+template <class F>
+std::vector<Twiddle<F>> tree_table(const TreeRoots<F>& roots, const Shape& shape) {
+  const std::uint32_t nodes = std::max(8U, shape.band_rows() / (shape.log_parts == 0 ? 8 : 1));
   std::vector<Twiddle<F>> table(twiddle_index(nodes, 1));
-  std::uint32_t node = 0;
-  for (const Gaussian<F> root : roots.every(8, nodes)) {
-    Gaussian<F> raised = root;
-    for (std::uint32_t exponent = 1; exponent < 8; ++exponent, raised = raised * root) {
-      table[twiddle_index(node, exponent)] = twiddle_of(raised);
-    }
-    ++node;
+  for (std::uint32_t node = 0; node < nodes; ++node) {
+    const Gaussian<F> root = roots.of(8 * node);
+    write_powers(&table[twiddle_index(node, 1)], twiddle_index(0, 2), root, root, 7);
   }
   return table;
+}
+
+// The transforms multiply by N / 2, and the pointwise products by their gain.
+template <class F>
+std::vector<WarpTwiddles<F>> row_table(const TreeRoots<F>& roots, const Shape& shape) {
+  using Twiddles = WarpTwiddles<F>;
+  constexpr Gaussian<F> one = TreeRoots<F>::one;
+  const F scale =
+      power(F::of(std::int64_t{F::square_gain} * shape.fft_length() / 2), F::modulus - 2);
+  const std::uint32_t warps = shape.row_warps();
+  const std::uint32_t chunks = shape.row_chunks() / warps;
+  const std::uint32_t tile_warps = warps << shape.log_parts;
+  return tabulate((shape.band_rows() / 2 + 1) * tile_warps, [&](std::uint32_t i) {
+    const std::uint32_t band_tile = i / tile_warps;
+    const std::uint32_t row = band_tile == shape.band_rows() / 2 ? 1 : 2 * band_tile;
+    const std::uint32_t node = row * tile_warps + i % tile_warps;
+    Twiddles twiddles{};
+    const auto write = [&](std::uint32_t twist, Gaussian<F> first, Gaussian<F> root) {
+      write_powers(twiddles.powers + twist, Twiddles::twists, first, root);
+    };
+    write(Twiddles::outer, one, roots.of(node - node % warps));
+    const Gaussian<F> middle = roots.of(chunks * node);
+    write(Twiddles::middle, one, middle);
+    write(Twiddles::inverse_middle, {scale, F::of(0)}, middle);
+    const Gaussian<F> first_leaf = roots.of(32 * chunks * node);
+    for (std::uint32_t twist = 0; twist < 8; ++twist) {
+      const Gaussian<F> leaf = first_leaf * roots.of(32 * twist);
+      const Gaussian<F> squared = leaf * leaf;
+      write(twist, one, squared * squared);
+      twiddles.powers[twist] = twiddle_of(leaf);
+    }
+    return twiddles;
+  });
 }
 
 template <class F>
 FieldArguments<F> make_field(ConstantTables& tables, const Shape& shape,
                              const kernels::WordGrid& grid) {
   const TreeRoots<F> roots;
-  const F scale = power(F::of(shape.fft_length() / 2), F::modulus - 2);
-  const auto inverse_weight = [&](std::uint32_t log) {
-    return scale.times_two_to((F::bits - log) % F::bits).factor();
-  };
+  const auto leaf_turn = [&](std::uint32_t j) { return over<F::gain>(roots.of(8 * j)); };
   return {.points = nullptr,
           .factor = nullptr,
-          .twiddles = tables.add(twiddle_table(roots, shape)),
-          .row_roots = tables.add(roots.every(shape.columns(), shape.band_rows())),
-          .weights = kernels::RootOfTwo<F::bits>(grid),
-          .inverse_weights = tables.add(tabulate(F::bits, inverse_weight))};
-}
-
-// A row's mirror has the conjugate root. Within the band, all but their highest bits differ.
-std::uint32_t cell_place(const Shape& shape, std::uint32_t cell) {
-  const std::uint32_t tile = cell / run_cells;
-  const std::uint32_t place = 2 * shape.leading_row(tile) + cell / 2 % 2;
-  if (cell % 2 == 0) return place;
-  const std::uint32_t flips = std::bit_floor(shape.band_row(tile) | 1) - 1;
-  return flips == 0 ? place + repeated_cell : place ^ 2 * flips;
+          .twiddles = tables.add(tree_table(roots, shape)),
+          .row_twiddles = tables.add(row_table(roots, shape)),
+          .leaf_turns = tables.add(tabulate(4, leaf_turn)),
+          .weights = kernels::RootOfTwo<F::bits>(grid)};
 }
 
 }  // namespace
@@ -113,9 +137,6 @@ Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const Chec
           .row_starts = every(2 * shape.columns(), shape.rows()),
           .tile_steps = every(chain_words, shape.column_tiles()),
           .check_steps = {step(0), step(1), step(2), step(3)},
-          .cell_places =
-              tables.add(tabulate(run_cells * shape.row_tiles(),
-                                  [&](std::uint32_t cell) { return cell_place(shape, cell); })),
           .odd_reciprocal = 0x7FFF'FFFF / shape.odd + 1,
           .tickets = {},
           .carries = nullptr};

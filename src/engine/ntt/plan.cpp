@@ -14,7 +14,8 @@ namespace {
 using kernels::ntt::Shape;
 
 constexpr std::array odd_factors{1U, 3U, 7U, 9U, 21U};
-constexpr std::uint32_t max_tile_bytes = 64 << 10;
+constexpr std::uint32_t max_tile_bytes = 48 << 10;
+constexpr std::uint32_t max_slot_bytes = 4 << 20;
 
 bool is_ntt_length(std::uint32_t fft_length) {
   return fft_length >= 2U << 10 && fft_length <= 32U << 20 && fft_length % 1024 == 0 &&
@@ -56,21 +57,22 @@ LengthLimits ntt_limits() {
   return LengthLimits(std::move(rows));
 }
 
-// A row of more than 2048 points has to be split, which costs a tenth, so the rows are as many as
-// that takes, or as fit 64 KiB. Short of that, 512 are quickest. There are 192 at least where there
-// can be, which gives the threads of a column tile enough to do.
+// Rows of 2048 points have the fewest products, and longer ones have to be split. Short lengths
+// take shorter rows, so that there are enough blocks of both passes to fill a card.
 std::optional<Shape> ntt_shape(std::uint32_t fft_length) {
   if (!is_ntt_length(fft_length)) return std::nullopt;
   const auto twos = static_cast<std::uint32_t>(std::countr_zero(fft_length));
-  Shape shape{fft_length >> twos, 3, twos - 4, 0};
+  Shape shape{fft_length >> twos, 3, twos - 4, 0, 0};
   const auto wants_rows = [&] {
-    return shape.rows() < 192 || shape.columns() > (shape.rows() < 512 ? 512U : 2048U);
+    return shape.columns() > (shape.rows() < 32 ? 32U : shape.rows() < 256 ? 256U : 2048U);
   };
-  while (shape.columns() > 8 && 2 * shape.column_bytes() <= max_tile_bytes && wants_rows()) {
+  while (2 * shape.column_bytes() <= max_tile_bytes && wants_rows()) {
     ++shape.log_band_rows;
     --shape.log_columns;
   }
-  while (shape.row_bytes() > max_tile_bytes) ++shape.log_parts;
+  while (shape.row_warps() > 8) ++shape.log_parts;
+  while (shape.log_laps < 4 && (2 * fft_length >> shape.log_laps) > max_slot_bytes)
+    ++shape.log_laps;
   return shape;
 }
 

@@ -16,7 +16,7 @@ double ntt_deviation(Exponent exponent, std::uint32_t fft_length);
 // 1, 3, 7, 9 or 21 times a power of two, in whole K from 2K to 32M.
 LengthLimits ntt_limits();
 
-// Nothing if the engine lacks the length. Every shape fits the 64 KiB of an sm_75 card.
+// Nothing if the engine lacks the length. Every shape fits the 48 KiB of a block on sm_61.
 std::optional<kernels::ntt::Shape> ntt_shape(std::uint32_t fft_length);
 
 }  // namespace lehmer
