@@ -66,3 +66,9 @@ foreach(script IN LISTS cli_tests)
     ENVIRONMENT LEHMER_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 TIMEOUT 900)
 endforeach()
 set_tests_properties(cli:test_gpu PROPERTIES RESOURCE_LOCK gpu)
+
+if(LEHMER_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  add_test(NAME kernels:imports
+    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/cmake/check_kernels.py
+            ${CMAKE_CUDA_COMPILER} 120 ${CMAKE_CURRENT_SOURCE_DIR}/kernels/transfers.cu)
+endif()

@@ -5,6 +5,14 @@
 
 #include "fused/tile.cuh"
 
+// On sm_120 a copy to a cluster's memory imports a call of the driver's, which reserves gigabytes
+// of device memory. A block's own can be named from CUDA 12.8 on, which that card needs anyway.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+#define LEHMER_TO_SHARED ".shared::cta"
+#else
+#define LEHMER_TO_SHARED ".shared::cluster"
+#endif
+
 namespace lehmer::kernels::fused {
 
 // Until this returns, a kernel may touch nothing that the one before it reads or writes.
@@ -82,18 +90,19 @@ class Transfer {
       LEHMER_UNROLL
       for (unsigned box = 0; box < S.boxes(); ++box) {
         asm volatile(
-            "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+            "cp.async.bulk.tensor.2d" LEHMER_TO_SHARED
+            ".global.mbarrier::complete_tx::bytes"
             ".L2::cache_hint [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(cells_ + box * box_bytes),
             "l"(&arguments_.map), "r"(index_ * run_doubles), "r"(box * S.box_runs()), "r"(arrival_),
             "l"(cache_policy(box * S.box_runs()))
             : "memory");
       }
     } else {
-      asm volatile(
-          "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"
-          ".L2::cache_hint [%0], [%1], %2, [%3], %4;" ::"r"(cells_),
-          "l"(row_pair()), "n"(bytes), "r"(arrival_), "l"(cache_policy(index_))
-          : "memory");
+      asm volatile("cp.async.bulk" LEHMER_TO_SHARED
+                   ".global.mbarrier::complete_tx::bytes"
+                   ".L2::cache_hint [%0], [%1], %2, [%3], %4;" ::"r"(cells_),
+                   "l"(row_pair()), "n"(bytes), "r"(arrival_), "l"(cache_policy(index_))
+                   : "memory");
     }
   }
 
