@@ -90,78 +90,78 @@ compile_by_folder(lehmer_base)
 # Above engine/gpu.hpp. CUDA's headers are not on this include path.
 add_library(lehmer_host STATIC
   src/app/arguments.cpp
-  src/app/assignment_run.cpp
   src/app/bench_command.cpp
-  src/app/cert_task.cpp
   src/app/console.cpp
+  src/app/exponent_command.cpp
   src/app/info_command.cpp
   src/app/ini_file.cpp
   src/app/keys.cpp
-  src/app/ll_task.cpp
   src/app/memory_test_command.cpp
   src/app/options.cpp
-  src/app/outboxes.cpp
-  src/app/point_writer.cpp
-  src/app/proof_builder.cpp
-  src/app/proof_display.cpp
-  src/app/proof_planner.cpp
-  src/app/prp_task.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
-  src/app/result_recorder.cpp
-  src/app/saved_test.cpp
+  src/app/run_display.cpp
   src/app/self_test_command.cpp
   src/app/settings.cpp
   src/app/status_command.cpp
-  src/app/test_command.cpp
-  src/app/test_display.cpp
-  src/app/test_run.cpp
   src/app/tune_command.cpp
   src/app/verify_command.cpp
-  src/app/workers.cpp
+  src/base/file_lock.cpp
   src/base/hashes.cpp
-  src/drivers/calculator.cpp
-  src/drivers/jacobi_checks.cpp
-  src/drivers/ll_checks.cpp
-  src/drivers/ll_sequence.cpp
-  src/drivers/lucas_lehmer.cpp
-  src/drivers/proofs.cpp
-  src/drivers/prp.cpp
-  src/drivers/prp_checks.cpp
-  src/drivers/prp_sequence.cpp
-  src/drivers/recovery.cpp
-  src/drivers/self_test.cpp
-  src/drivers/squarings.cpp
-  src/drivers/verdict.cpp
+  src/compat/foreign_saves.cpp
+  src/compat/peer_files.cpp
+  src/compat/peer_formats.cpp
+  src/compat/prpll_files.cpp
   src/engine/cudalucas_lengths.cpp
   src/engine/factory.cpp
   src/engine/gmp/gmp_engine.cpp
   src/engine/supervised_engine.cpp
   src/engine/timing.cpp
   src/engine/timing_table.cpp
+  src/kinds/ll/checks.cpp
+  src/kinds/ll/jacobi_checks.cpp
+  src/kinds/ll/known_residues.cpp
+  src/kinds/ll/loop.cpp
+  src/kinds/ll/sequence.cpp
+  src/kinds/ll/task.cpp
+  src/kinds/prp/cert.cpp
+  src/kinds/prp/gerbicz.cpp
+  src/kinds/prp/loop.cpp
+  src/kinds/prp/proof/builder.cpp
+  src/kinds/prp/proof/format.cpp
+  src/kinds/prp/proof/pietrzak.cpp
+  src/kinds/prp/proof/plan.cpp
+  src/kinds/prp/proof/planner.cpp
+  src/kinds/prp/proof/point_store.cpp
+  src/kinds/prp/proof/point_writer.cpp
+  src/kinds/prp/proof/points.cpp
+  src/kinds/prp/proof/progress.cpp
+  src/kinds/prp/sequence.cpp
+  src/kinds/prp/squarings.cpp
+  src/kinds/prp/task.cpp
+  src/kinds/prp/verdict.cpp
   src/math/factors.cpp
-  src/math/proof_points.cpp
-  src/work/checkpoint_format.cpp
-  src/work/checkpoint_store.cpp
-  src/work/checkpoint_writer.cpp
-  src/work/forecast.cpp
-  src/work/foreign_saves.cpp
-  src/work/intake.cpp
-  src/work/live_progress.cpp
-  src/work/locks.cpp
-  src/work/other_queues.cpp
-  src/work/peer_files.cpp
-  src/work/peer_formats.cpp
-  src/work/point_store.cpp
-  src/work/proof_format.cpp
-  src/work/proof_plan.cpp
-  src/work/prpll_files.cpp
-  src/work/result.cpp
-  src/work/results_file.cpp
-  src/work/test_state.cpp
-  src/work/work_file.cpp
-  src/work/work_line.cpp
-  src/work/work_queue.cpp)
+  src/queue/assignment_run.cpp
+  src/queue/forecast.cpp
+  src/queue/intake.cpp
+  src/queue/other_queues.cpp
+  src/queue/work_file.cpp
+  src/queue/work_line.cpp
+  src/queue/work_queue.cpp
+  src/queue/workers.cpp
+  src/run/calculator.cpp
+  src/run/checkpoint_format.cpp
+  src/run/checkpoint_store.cpp
+  src/run/checkpoint_writer.cpp
+  src/run/live_progress.cpp
+  src/run/outboxes.cpp
+  src/run/recovery.cpp
+  src/run/result.cpp
+  src/run/result_recorder.cpp
+  src/run/results_file.cpp
+  src/run/run.cpp
+  src/run/saved_test.cpp
+  src/run/state.cpp)
 target_link_libraries(lehmer_host
   PUBLIC lehmer_base
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog_header_only

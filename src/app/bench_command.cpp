@@ -6,8 +6,8 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
-#include "drivers/batch_sizer.hpp"
 #include "engine/timing.hpp"
+#include "run/batch_sizer.hpp"
 
 namespace lehmer {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "app/console.hpp"
 #include "app/options.hpp"
-#include "drivers/self_test.hpp"
+#include "kinds/ll/known_residues.hpp"
 
 namespace lehmer {
 

@@ -9,9 +9,9 @@
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "drivers/batch_sizer.hpp"
 #include "engine/supervisor.hpp"
 #include "platform/platform.hpp"
+#include "run/batch_sizer.hpp"
 
 namespace lehmer {
 namespace {

@@ -10,7 +10,7 @@
 #include "app/settings.hpp"
 #include "base/errors.hpp"
 #include "engine/factory.hpp"
-#include "work/assignment.hpp"
+#include "run/assignment.hpp"
 
 namespace lehmer {
 

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <vector>
 
-#include "app/assignment_run.hpp"
 #include "app/commands.hpp"
 #include "app/engines.hpp"
 #include "app/keys.hpp"
-#include "app/workers.hpp"
 #include "base/errors.hpp"
 #include "platform/platform.hpp"
-#include "work/other_queues.hpp"
+#include "queue/assignment_run.hpp"
+#include "queue/other_queues.hpp"
+#include "queue/workers.hpp"
 
 namespace lehmer {
 namespace {

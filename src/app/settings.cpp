@@ -7,12 +7,12 @@
 #include <span>
 
 #include "base/errors.hpp"
+#include "base/file_lock.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "math/length_limits.hpp"
-#include "work/locks.hpp"
-#include "work/work_file.hpp"
+#include "queue/work_file.hpp"
 
 namespace lehmer {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include "drivers/test_host.hpp"
-#include "work/proof_plan.hpp"
+#include "kinds/prp/proof/plan.hpp"
+#include "run/host.hpp"
 
 namespace lehmer {
 

@@ -9,14 +9,14 @@
 
 #include "app/commands.hpp"
 #include "base/text.hpp"
+#include "compat/peer_files.hpp"
+#include "compat/prpll_files.hpp"
 #include "platform/platform.hpp"
-#include "work/checkpoint_store.hpp"
-#include "work/forecast.hpp"
-#include "work/live_progress.hpp"
-#include "work/other_queues.hpp"
-#include "work/peer_files.hpp"
-#include "work/prpll_files.hpp"
-#include "work/work_queue.hpp"
+#include "queue/forecast.hpp"
+#include "queue/other_queues.hpp"
+#include "queue/work_queue.hpp"
+#include "run/checkpoint_store.hpp"
+#include "run/live_progress.hpp"
 
 namespace lehmer {
 namespace {

@@ -3,10 +3,10 @@
 
 #include "app/commands.hpp"
 #include "app/engines.hpp"
-#include "app/proof_display.hpp"
 #include "base/text.hpp"
-#include "drivers/proofs.hpp"
-#include "drivers/verdict.hpp"
+#include "kinds/prp/proof/pietrzak.hpp"
+#include "kinds/prp/proof/progress.hpp"
+#include "kinds/prp/verdict.hpp"
 
 namespace lehmer {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "drivers/recovery.hpp"
+#include "run/recovery.hpp"
 #include "support/helpers.hpp"
 
 namespace lehmer {

@@ -3,12 +3,12 @@
 #include <stdexcept>
 #include <utility>
 
-#include "drivers/lucas_lehmer.hpp"
-#include "drivers/prp.hpp"
 #include "engine/gmp/gmp_engine.hpp"
+#include "kinds/ll/loop.hpp"
+#include "kinds/prp/loop.hpp"
+#include "run/checkpoint_format.hpp"
 #include "support/quiet_host.hpp"
 #include "support/wrapped_engine.hpp"
-#include "work/checkpoint_format.hpp"
 
 namespace lehmer::faults {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "drivers/test_host.hpp"
 #include "engine/gpu.hpp"
 #include "faults/device_memory.hpp"
 #include "faults/host_memory.hpp"
+#include "run/host.hpp"
 
 namespace lehmer::faults {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "drivers/ll_checks.hpp"
-#include "drivers/lucas_lehmer.hpp"
+#include "kinds/ll/checks.hpp"
+#include "kinds/ll/loop.hpp"
 #include "support/faulty_engine.hpp"
 #include "support/helpers.hpp"
 #include "support/quiet_host.hpp"

@@ -1,7 +1,7 @@
 // Surroundings for the driver that keep and say nothing. A test overrides what it looks at.
 #pragma once
 
-#include "drivers/test_host.hpp"
+#include "run/host.hpp"
 
 namespace lehmer {
 

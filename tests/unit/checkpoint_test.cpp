@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "run/checkpoint_format.hpp"
+#include "run/checkpoint_store.hpp"
+#include "run/checkpoint_writer.hpp"
 #include "support/helpers.hpp"
-#include "work/checkpoint_format.hpp"
-#include "work/checkpoint_store.hpp"
-#include "work/checkpoint_writer.hpp"
 
 namespace lehmer::checkpoint_test {
 namespace {

@@ -1,10 +1,10 @@
 // The host's part of the exact check: damage to a number or a state stays visible.
 #include "math/fingerprint.hpp"
 
-#include "drivers/verdict.hpp"
 #include "engine/gmp/gmp_engine.hpp"
+#include "kinds/prp/verdict.hpp"
+#include "run/checkpoint_format.hpp"
 #include "support/driver_fixture.hpp"
-#include "work/checkpoint_format.hpp"
 
 namespace lehmer::fingerprint_test {
 namespace {

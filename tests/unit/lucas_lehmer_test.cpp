@@ -1,5 +1,5 @@
 // The driver when nothing goes wrong.
-#include "drivers/batch_sizer.hpp"
+#include "run/batch_sizer.hpp"
 #include "support/driver_fixture.hpp"
 
 namespace lehmer::lucas_lehmer_test {

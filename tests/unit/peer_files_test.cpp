@@ -1,13 +1,13 @@
-#include "work/peer_files.hpp"
+#include "compat/peer_files.hpp"
 
 #include <zlib.h>
 
 #include "base/files.hpp"
+#include "compat/foreign_saves.hpp"
+#include "compat/peer_formats.hpp"
+#include "compat/prpll_files.hpp"
+#include "run/live_progress.hpp"
 #include "support/helpers.hpp"
-#include "work/foreign_saves.hpp"
-#include "work/live_progress.hpp"
-#include "work/peer_formats.hpp"
-#include "work/prpll_files.hpp"
 
 namespace lehmer::peer_files_test {
 namespace {

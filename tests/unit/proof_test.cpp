@@ -1,12 +1,12 @@
-#include "app/point_writer.hpp"
-#include "app/proof_builder.hpp"
 #include "base/files.hpp"
 #include "base/hashes.hpp"
-#include "drivers/proofs.hpp"
-#include "drivers/recovery.hpp"
+#include "kinds/prp/proof/builder.hpp"
+#include "kinds/prp/proof/pietrzak.hpp"
+#include "kinds/prp/proof/plan.hpp"
+#include "kinds/prp/proof/point_writer.hpp"
+#include "run/recovery.hpp"
 #include "support/glitching_engine.hpp"
 #include "support/helpers.hpp"
-#include "work/proof_plan.hpp"
 
 namespace lehmer::proof_test {
 namespace {

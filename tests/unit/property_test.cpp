@@ -1,11 +1,11 @@
 // Laws that hold for any input, on seeded random ones.
 #include <random>
 
-#include "drivers/jacobi_checks.hpp"
+#include "compat/peer_formats.hpp"
+#include "kinds/ll/jacobi_checks.hpp"
 #include "math/word_layout.hpp"
+#include "queue/work_line.hpp"
 #include "support/driver_fixture.hpp"
-#include "work/peer_formats.hpp"
-#include "work/work_line.hpp"
 
 namespace lehmer::property_test {
 namespace {

@@ -1,17 +1,17 @@
-#include "drivers/prp.hpp"
+#include "kinds/prp/loop.hpp"
 
 #include <map>
 #include <set>
 
 #include "base/files.hpp"
 #include "base/hashes.hpp"
-#include "drivers/prp_checks.hpp"
-#include "drivers/verdict.hpp"
+#include "compat/peer_formats.hpp"
+#include "kinds/prp/gerbicz.hpp"
+#include "kinds/prp/verdict.hpp"
+#include "run/checkpoint_format.hpp"
 #include "support/glitching_engine.hpp"
 #include "support/helpers.hpp"
 #include "support/quiet_host.hpp"
-#include "work/checkpoint_format.hpp"
-#include "work/peer_formats.hpp"
 
 namespace lehmer::prp_test {
 namespace {

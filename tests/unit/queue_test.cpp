@@ -2,10 +2,10 @@
 #include <fstream>
 #include <future>
 
-#include "app/workers.hpp"
 #include "base/files.hpp"
+#include "queue/forecast.hpp"
+#include "queue/workers.hpp"
 #include "support/helpers.hpp"
-#include "work/forecast.hpp"
 
 namespace lehmer::queue_test {
 namespace {

@@ -1,9 +1,9 @@
-#include "work/result.hpp"
+#include "run/result.hpp"
 
 #include "base/files.hpp"
 #include "base/version.hpp"
+#include "run/results_file.hpp"
 #include "support/helpers.hpp"
-#include "work/results_file.hpp"
 
 namespace lehmer::result_test {
 namespace {

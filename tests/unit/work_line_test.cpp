@@ -1,4 +1,4 @@
-#include "work/work_line.hpp"
+#include "queue/work_line.hpp"
 
 #include "support/helpers.hpp"
 

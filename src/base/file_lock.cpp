@@ -1,0 +1,110 @@
+#include "base/file_lock.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <thread>
+#include <utility>
+
+#include "base/files.hpp"
+#include "base/hashes.hpp"
+#include "base/owned_file.hpp"
+#include "base/stopwatch.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Past the bytes that stand for exponents.
+std::uint64_t byte_for(const fs::path& file) {
+  return (1ULL << 32) + crc32_of(file.filename().string());
+}
+
+}  // namespace
+
+std::optional<Claim> Claim::try_take(const std::vector<fs::path>& folders, Exponent exponent) {
+  Claim claim;
+  for (const fs::path& folder : folders) {
+    claim.locks_.push_back(platform::try_lock_byte(folder / anchor_name, exponent));
+    if (!claim.locks_.back()) return std::nullopt;
+  }
+  return claim;
+}
+
+bool Claim::is_taken(const fs::path& folder, Exponent exponent) {
+  return platform::is_byte_locked(folder / anchor_name, exponent);
+}
+
+FileLock::FileLock(const fs::path& file, const Warn& warn)
+    : file_(file), lock_file_(with_suffix(file, ".lck")) {
+  using std::chrono::milliseconds;
+  constexpr double seconds_to_warning = 3;
+  constexpr double seconds_despite_stop = 1;
+  const Stopwatch waited;
+  bool warned = false;
+  for (milliseconds pause{1}; !try_take(); pause = std::min(2 * pause, milliseconds{64})) {
+    clear_if_stale(warn);
+    if (platform::stop_requested() && waited.seconds() > seconds_despite_stop) {
+      throw Interrupted("Stopped while waiting for " + lock_file_.string() + ".");
+    }
+    if (waited.seconds() > seconds_to_warning && !std::exchange(warned, true)) {
+      warn("waiting for another program to release " + lock_file_.string() +
+           "; if none is running, delete that file");
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+FileLock::~FileLock() {
+  std::error_code ignored;
+  fs::remove(lock_file_, ignored);
+}
+
+bool FileLock::is_ours(const fs::path& file) {
+  return platform::is_marked(with_suffix(file, ".lck"), folder_of(file) / anchor_name);
+}
+
+bool FileLock::try_take() {
+  const auto anchor = folder_of(file_) / anchor_name;
+  try {
+    if (!guard_) guard_ = platform::try_lock_byte(anchor, byte_for(file_));
+  } catch (const FileError&) {
+    return try_create_plain();  // the file system has no locks
+  }
+  if (!guard_) return false;
+  const auto error = platform::create_marked(lock_file_, anchor);
+  if (error == std::errc::file_exists) return is_ours(file_);
+  return !error || try_create_plain();  // the file system keeps no mark
+}
+
+// The date of a lock of ours says nothing about its age. Another lehmer that is waiting here
+// holds the guard, so two cannot clear one lock.
+void FileLock::clear_if_stale(const Warn& warn) const {
+  constexpr double day = 24 * 60 * 60;
+  const double age = age_in_seconds(lock_file_);
+  if (age < day || std::isinf(age) || is_ours(file_) ||
+      (!guard_ && platform::is_byte_locked(folder_of(file_) / anchor_name, byte_for(file_)))) {
+    return;
+  }
+  const OwnedFile lock(lock_file_, 1, [](std::string_view bytes) { return bytes.empty(); });
+  lock.make_way(warn);
+  lock.remove();
+  if (std::error_code absent; exists(lock_file_, absent)) return;
+  warn("taking over " + lock_file_.string() + ", which is more than a day old");
+}
+
+bool FileLock::try_create_plain() const {
+  std::FILE* created = std::fopen(lock_file_.string().c_str(), "wx");
+  const int error = errno;
+  if (created != nullptr) {
+    static_cast<void>(std::fclose(created));
+    return true;
+  }
+  if (error == EEXIST) return false;
+  throw FileError("cannot create " + lock_file_.string() + ": " +
+                  std::generic_category().message(error));
+}
+
+}  // namespace lehmer

@@ -1,0 +1,138 @@
+#include "compat/peer_files.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/user_text.hpp"
+#include "compat/peer_formats.hpp"
+#include "compat/prpll_files.hpp"
+#include "platform/platform.hpp"
+
+namespace lehmer {
+
+namespace fs = std::filesystem;
+
+std::int64_t worth_of(const TestState& state) {
+  const bool is_unshifted_ll = state.kind == TestKind::ll && state.shift == 0;
+  return std::int64_t{state.iteration} - (is_unshifted_ll ? state.last_iteration() / 20 : 0);
+}
+
+PeerFiles::PeerFiles(fs::path folder, Exponent exponent)
+    : folder_(std::move(folder)), exponent_(exponent) {}
+
+PeerFiles::Search PeerFiles::search() const {
+  Search found;
+  found.faults = visit_files(1, [&](const fs::path& file, TestState state) {
+    if (found.state && worth_of(state) <= worth_of(*found.state)) return;
+    found.state = std::move(state);
+    found.file = file;
+  });
+  return found;
+}
+
+std::vector<TestState> PeerFiles::all_states() const {
+  constexpr std::size_t most = 4;  // they are held in memory
+  std::vector<TestState> states;
+  visit_files(most, [&](const fs::path&, TestState state) { states.push_back(std::move(state)); });
+  return states;
+}
+
+void PeerFiles::set_aside_from(std::uint32_t iteration, const Warn& warn) const {
+  visit_files(SIZE_MAX, [&](const fs::path& file, const TestState& state) {
+    if (state.iteration < iteration) return;
+    warn(fmt::format("{} holds a wrong residue. {}", file.string(), set_aside(file)));
+  });
+}
+
+std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& visit) const {
+  std::vector<std::string> faults;
+  const auto visit_program = [&](const std::vector<fs::path>& files, auto decode) {
+    std::size_t visited = 0;
+    for (const fs::path& file : files) {
+      if (std::error_code absent; visited == most || !is_regular_file(file, absent)) continue;
+      try {
+        visit(file, decode(read_file(file, max_checkpoint_bytes(exponent_)), exponent_));
+        ++visited;
+      } catch (const Error& cause) {
+        faults.push_back(file.string() + ": " + cause.what());
+      }
+    }
+  };
+  visit_program({named("c"), with_suffix(named("c"), ".orig"), named("t")}, decode_cudalucas);
+  visit_program(ll_files(), decode_prpll);
+  return faults;
+}
+
+void PeerFiles::write_cudalucas(const TestState& state, std::uint32_t fft_length) const {
+  const auto file = named("c");
+  if (progress_copy().is_stranger()) {
+    if (!as_save(file, decode_cudalucas).is_recognized()) {
+      throw FileError(file.string() +
+                      " is no checkpoint of this test. Until it is moved away, AutoPrimeNet sees "
+                      "no progress");
+    }
+    const OwnedFile original = as_save(with_suffix(file, ".orig"), decode_cudalucas);
+    platform::rename_synced(file,
+                            original.is_stranger() ? free_name(original.path()) : original.path());
+  }
+  replace_own_file(file, encode_cudalucas(state, fft_length, CudalucasCopy::of_progress));
+}
+
+void PeerFiles::withdraw_progress() const {
+  progress_copy().remove();
+  const auto original = with_suffix(named("c"), ".orig");
+  std::error_code ignored;
+  if (!exists(named("c"), ignored) && as_save(original, decode_cudalucas).is_recognized()) {
+    fs::rename(original, named("c"), ignored);
+  }
+}
+
+void PeerFiles::remove_all() const {
+  for (const fs::path& file : ll_files()) as_save(file, decode_prpll).remove();
+  for (const fs::path& file : {named("t"), with_suffix(named("c"), ".orig"), named("c")}) {
+    as_save(file, decode_cudalucas).remove();
+  }
+  for (const char* prefix : {"ll-", ""}) remove_if_empty(named(prefix));
+}
+
+OwnedFile PeerFiles::as_save(const fs::path& file, Decode decode) const {
+  return {file, max_checkpoint_bytes(exponent_), [=, exponent = exponent_](std::string_view bytes) {
+            return decode(bytes, exponent).exponent() == exponent;
+          }};
+}
+
+OwnedFile PeerFiles::progress_copy() const {
+  return {named("c"), max_checkpoint_bytes(exponent_), is_progress_copy};
+}
+
+fs::path PeerFiles::named(const std::string& prefix) const {
+  return (folder_ / (prefix + std::to_string(exponent_))).lexically_normal();
+}
+
+std::vector<fs::path> PeerFiles::ll_files() const {
+  return numbered_files({named("ll-"), named(""), folder_}, exponent_, ".ll");
+}
+
+void keep_checkpoint(const fs::path& folder, const TestState& state, std::uint32_t fft_length,
+                     const Warn& warn) {
+  std::error_code reported_by_the_write;
+  create_directories(folder, reported_by_the_write);
+  const Exponent p = state.exponent();
+  const bool is_ll = state.kind == TestKind::ll;
+  const auto suffix =
+      is_ll ? platform::kept_checkpoint_suffix : "." + lower_case(kind_name(state.kind)) + ".ckpt";
+  const OwnedFile file(
+      folder / fmt::format("s{}.{}.{}{}", p, state.iteration, res64_text(state.res64()), suffix),
+      max_checkpoint_bytes(p, state.kind), [&](std::string_view bytes) {
+        const auto kept =
+            is_ll ? decode_cudalucas(bytes, p) : decode_checkpoint(bytes, p, state.kind);
+        return kept.iteration == state.iteration;
+      });
+  if (file.is_recognized()) return;  // it may be another run's, and is as good
+  file.replace(is_ll ? encode_cudalucas(state, fft_length) : encode_checkpoint(state), warn);
+}
+
+}  // namespace lehmer

@@ -1,0 +1,44 @@
+// The bytes of CUDALucas's checkpoints and of PRPLL's save files, as docs/formats.md describes
+// them. A file that cannot be used throws DamagedCheckpoint.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "run/checkpoint_format.hpp"
+
+namespace lehmer {
+
+// Polynomial 0x04C11DB7, top bit first, from 0 and with no final XOR: not zlib's CRC-32.
+std::uint32_t cudalucas_checksum(std::string_view bytes);
+
+// A copy that only shows a test's progress is marked, in a word that CUDALucas does not use.
+enum class CudalucasCopy { plain, of_progress };
+
+// `fft_length` is the one in use, or 0.
+std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length,
+                             CudalucasCopy copy = CudalucasCopy::plain);
+bool is_progress_copy(std::string_view bytes);
+TestState decode_cudalucas(std::string_view bytes, Exponent exponent);
+
+// The first line of a save file, which is all that AutoPrimeNet reads of it.
+std::string prpll_header(const TestState& state);
+TestState decode_prpll(std::string_view bytes, Exponent exponent);
+
+// It holds the Gerbicz product, from which the residue must be worked out.
+struct PrpllPrpSave {
+  Residue product;
+  std::uint32_t iteration;
+  std::uint32_t block;
+  std::uint64_t res64;
+  std::uint32_t failed_checks;
+  double seconds;
+};
+
+PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent);
+
+// PRPLL puts its CRC before the residue, and gpuowl 7 after it.
+Residue decode_prpll_point(std::string_view bytes, Exponent exponent);
+
+}  // namespace lehmer

@@ -1,0 +1,79 @@
+#include "run/live_progress.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace lehmer {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view progress_magic = "lehmer-progress 1";
+
+fs::path file_for(const fs::path& folder, Exponent exponent) {
+  return folder / fmt::format("M{}.progress", exponent);
+}
+
+// Without the fields after the device, the test is LL.
+std::optional<TestSpec> spec_in(const std::vector<std::string_view>& fields, Exponent exponent) {
+  if (fields.size() < 6) return {{exponent}};
+  const auto squarings = parse_number<std::uint32_t>(fields[5]);
+  for (const TestKind kind : test_kinds) {
+    if (fields[4] == kind_name(kind) && squarings) return {{exponent, kind, *squarings}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<LiveProgress> LiveProgress::read(const fs::path& folder, Exponent exponent) {
+  std::string text;
+  try {
+    text = read_file(file_for(folder, exponent), 4096);
+  } catch (const FileError&) {
+    return std::nullopt;
+  }
+  const auto rows = table_rows(text);
+  if (rows.empty() || rows[0].size() < 4 || rows[0][0] != progress_magic) return std::nullopt;
+  const auto iteration = parse_number<std::uint32_t>(rows[0][1]);
+  const auto pace = parse_number<double>(rows[0][2]);
+  const auto spec = spec_in(rows[0], exponent);
+  if (!spec || !iteration || *iteration > spec->last_iteration() || !pace ||
+      !std::isfinite(*pace) || *pace < 0) {
+    return std::nullopt;
+  }
+  return LiveProgress{*spec, *iteration, *pace, std::string(rows[0][3])};
+}
+
+LiveProgressWriter::LiveProgressWriter(const fs::path& folder, Exponent exponent)
+    : file_(file_for(folder, exponent), std::string(progress_magic)) {}
+
+LiveProgressWriter::~LiveProgressWriter() {
+  if (writing_.valid()) writing_.wait();
+  file_.remove();
+}
+
+bool LiveProgressWriter::is_due() const {
+  return since_write_.seconds() >= seconds_between_ &&
+         (!writing_.valid() ||
+          writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
+}
+
+void LiveProgressWriter::write(const LiveProgress& progress) {
+  since_write_ = {};
+  seconds_between_ = std::clamp(2 * seconds_between_, 0.25, 5.0);
+  const auto text = fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", progress_magic, progress.iteration,
+                                progress.seconds_per_iteration, progress.device,
+                                kind_name(progress.spec.kind), progress.spec.squarings);
+  writing_ = std::async(std::launch::async, [file = file_, text] {
+    if (!file.is_stranger()) replace_own_file(file.path(), text);
+  });
+}
+
+}  // namespace lehmer

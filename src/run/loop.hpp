@@ -1,0 +1,195 @@
+// What all kinds of test share: batches, reports, the last saved state, and the way back to it
+// after a fault. A `Sequence` runs the iterations on an engine, as LlSequence and PrpSequence do.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "base/stopwatch.hpp"
+#include "run/batch_sizer.hpp"
+#include "run/host.hpp"
+#include "run/recovery.hpp"
+
+namespace lehmer {
+
+template <class Sequence>
+class TestLoop {
+ public:
+  TestLoop(TestState state, const TestSettings& settings, TestHost& host)
+      : settings_(settings),
+        host_(host),
+        last_(std::min(state.last_iteration(), settings.stop_iteration)),
+        saved_(std::make_shared<const TestState>(std::move(state).sealed())) {}
+  TestLoop(const TestLoop&) = delete;
+  TestLoop& operator=(const TestLoop&) = delete;
+  virtual ~TestLoop() = default;
+
+ protected:
+  using Remedy = Retries::Remedy;
+
+  // Goes on from `saved_`, where `sequence_` stands. Nothing if it has called `go_back`.
+  virtual std::optional<TestOutcome> attempt() = 0;
+
+  // May change the state that the test is going back to.
+  virtual void after_error(TestState& /*state*/) const {}
+
+  TestOutcome run_to_end() {
+    start_sequence();  // a device that fails here has not been lost; it was never of use
+    while (true) {
+      try {
+        if (!sequence_) start_sequence();
+        const auto outcome = attempt();
+        if (!outcome) continue;
+        if (host_.last_save_was_damaged() || !saved_->is_intact()) throw DamagedMemory();
+        return *outcome;
+      } catch (const Fault& fault) {
+        recover_from(fault);
+      } catch (const DamagedMemory&) {
+        recover_from({&ErrorCounts::checksum, "damage to a state in the computer's memory"});
+      } catch (const DeviceLost&) {
+        save_again(*saved_, &ErrorCounts::device);
+        throw;
+      } catch (const DeviceError& cause) {
+        recover_from(cause);
+      }
+    }
+  }
+
+  [[nodiscard]] bool goes_on() const {
+    return sequence_->iteration() < last_ && !host_.stop_requested();
+  }
+
+  // Of at most `most` iterations, and with its report if one is due.
+  void run_batch(std::uint64_t most) {
+    const std::uint32_t from = sequence_->iteration();
+    const auto to_next = [from](std::uint32_t interval) { return interval - from % interval; };
+    const auto count = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+        {most, batches_.next(), settings_.max_batch, last_ - from,
+         to_next(settings_.report_interval), to_next(settings_.checkpoint_interval)}));
+    const Stopwatch stopwatch;
+    reached_ = from + count;
+    round_off_ = std::max(round_off_, sequence_->advance(count, settings_.round_off_limit));
+    const double seconds = stopwatch.seconds();
+    batches_.record(count, seconds);
+    host_.on_batch(from + count, seconds / count);
+    if ((from + count) % settings_.report_interval == 0) report();
+  }
+
+  [[nodiscard]] bool is_save_due() const {
+    return sequence_->iteration() % settings_.checkpoint_interval == 0 ||
+           since_saved_.seconds() >= settings_.max_seconds_unsaved;
+  }
+
+  [[nodiscard]] TestState with_history(TestState state) const {
+    state.seconds = saved_->seconds + since_saved_.seconds();
+    state.min_fft_length = saved_->min_fft_length;
+    state.errors = saved_->errors;
+    return state;
+  }
+
+  void keep(TestState state) {
+    if (host_.last_save_was_damaged()) throw DamagedMemory();
+    replace_saved(std::move(state));
+  }
+
+  // With one more error, so that a restart remembers it, and its remedy.
+  void save_again(TestState state, ErrorCounts::Count count, Remedy remedy = Remedy::try_again) {
+    static_cast<void>(host_.last_save_was_damaged());  // this save makes up for it
+    state = with_history(intact_or_earlier(std::move(state)));
+    ++(state.errors.*count);
+    if (remedy != Remedy::try_again) ++state.errors.repeatable;
+    if (lengthens(remedy)) state.min_fft_length = longer_length_;
+    after_error(state);
+    replace_saved(std::move(state));
+  }
+
+  void go_back(const Fault& fault, std::uint32_t failed_by, TestState to, Remedy remedy) {
+    save_again(std::move(to), fault.count, remedy);
+    if (remedy == Remedy::give_up) {
+      throw persistent_fault(fmt::format("{} by iteration {}", fault.what(), failed_by),
+                             fmt::format(". The test is saved at iteration {}", saved_->iteration));
+    }
+    host_.on_rollback({fault.what(), failed_by, saved_->iteration, lengthens(remedy)});
+    sequence_.reset();
+  }
+
+  const TestSettings& settings_;
+  TestHost& host_;
+  std::uint32_t last_;                      // where this run ends
+  std::shared_ptr<const TestState> saved_;  // the last
+  std::optional<Sequence> sequence_;
+  Retries retries_;
+
+ private:
+  void replace_saved(TestState state) {
+    saved_ = std::make_shared<const TestState>(std::move(state).sealed());
+    since_saved_ = {};
+    host_.save(saved_);
+  }
+
+  // A state that has changed in the host's memory gives way to one from the disk.
+  [[nodiscard]] TestState intact_or_earlier(TestState state) const {
+    if (state.is_intact()) return state;
+    TestState newest = state.restarted();
+    for (TestState& stored : host_.stored_states(state)) {
+      if (stored.spec() == state.spec() && !stored.finished() &&
+          stored.iteration >= newest.iteration && stored.iteration <= state.iteration) {
+        newest = std::move(stored);
+      }
+    }
+    return newest;
+  }
+
+  void recover_from(const Fault& fault) {
+    go_back(fault, reached_, *saved_, retries_.after_fault_at(reached_));
+  }
+
+  [[nodiscard]] bool lengthens(Remedy remedy) const {
+    return remedy == Remedy::longer_fft && longer_length_ != 0;
+  }
+
+  // Always with a new engine: after an error, nothing in the old one's memory can be trusted.
+  void start_sequence() {
+    sequence_.emplace(host_.make_engine(saved_->min_fft_length), *saved_, settings_);
+    longer_length_ = longer_than(sequence_->engine());
+    reached_ = reported_iteration_ = saved_->iteration;
+    round_off_ = 0;
+    host_.on_start(*saved_, sequence_->engine());
+    since_saved_ = since_report_ = {};
+  }
+
+  void report() {
+    const std::uint32_t iteration = sequence_->iteration();
+    const auto iterations = iteration - std::exchange(reported_iteration_, iteration);
+    host_.on_report(
+        {.iteration = iteration,
+         .res64 = sequence_->res64(),
+         .round_off = std::exchange(round_off_, 0.0F),
+         .seconds_per_iteration = std::exchange(since_report_, {}).seconds() / iterations,
+         .shift = sequence_->shift()});
+  }
+
+  // Most failures leave CUDA unusable in this process, and then no new engine can be made.
+  void recover_from(const DeviceError& cause) {
+    if (!sequence_) throw gpu_lost(cause);
+    if (retries_.after_fault_at(reached_) == Remedy::give_up) {
+      save_again(*saved_, &ErrorCounts::device);
+      throw gpu_lost(cause);
+    }
+    go_back(gpu_fault(cause), reached_, *saved_, Remedy::try_again);
+  }
+
+  Stopwatch since_saved_;
+  std::uint32_t longer_length_ = 0;
+  BatchSizer batches_;
+  std::uint32_t reached_ = 0;  // the end of the last batch that was begun
+  std::uint32_t reported_iteration_ = 0;
+  float round_off_ = 0;
+  Stopwatch since_report_;
+};
+
+}  // namespace lehmer

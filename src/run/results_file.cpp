@@ -1,0 +1,117 @@
+#include "run/results_file.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <utility>
+
+#include "base/files.hpp"
+#include "base/version.hpp"
+
+namespace lehmer {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A pipe would block.
+std::ifstream open_results(const std::filesystem::path& path) {
+  std::error_code absent;
+  return is_regular_file(path, absent) ? std::ifstream(path, std::ios::binary) : std::ifstream();
+}
+
+bool last_line_is_open(const std::filesystem::path& path) {
+  char last = '\n';
+  open_results(path).seekg(-1, std::ios::end).get(last);
+  return last != '\n';
+}
+
+// False at the end of the file. A line that is too long comes as an empty one.
+bool next_result_line(std::ifstream& file, std::string& line) {
+  line.resize(max_result_line_bytes + 1);
+  file.getline(line.data(), std::ssize(line));
+  if (file.gcount() == 0) return false;
+  line.resize(file.fail() ? 0 : line.find('\0'));
+  if (file.fail() && !file.eof()) {
+    file.clear();
+    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  return true;
+}
+
+// The library recurses as deep as the line nests.
+Json parse_shallow(const std::string& line) {
+  constexpr int max_depth = 8;
+  return Json::parse(line, [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > max_depth) throw std::invalid_argument("it nests too deep");
+    return true;
+  });
+}
+
+RecordedResult result_in(const Json& json) {
+  const int type = json.value("residue-type", 1);
+  RecordedResult result{
+      .aid = json.value("aid", ""),
+      .mark = json.value("res64", "") + json.value("sha3-hash", ""),
+      .divisor = 1,
+      .shift = json.at("shift-count").get<std::uint32_t>(),
+      .residue_type = 1 <= type && type <= 4 ? static_cast<ResidueType>(type) : ResidueType::fermat,
+      .is_prime = json.value("status", "") == "P"};
+  for (const auto& factor : json.value("known-factors", Json::array())) {
+    result.divisor *= mpz_class(factor.get<std::string>(), 10);
+  }
+  if (const auto proof = json.find("proof"); proof != json.end()) {
+    result.proof = {proof->at("power").get<ProofPower>(), proof->at("md5").get<std::string>()};
+  }
+  return result;
+}
+
+}  // namespace
+
+// Residues of two types cannot be compared.
+bool RecordedResult::is_of_same_run(const Result& result) const {
+  return shift == result.shift && (residue_type != result.residue_type || mark == result.mark());
+}
+
+bool RecordedResult::answers(const Assignment& work) const {
+  return aid == work.aid && residue_type == work.residue_type &&
+         divisor == product_of(work.factors);
+}
+
+std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
+                                             Exponent exponent, TestKind kind) {
+  std::vector<RecordedResult> found;
+  const auto digits = std::to_string(exponent);
+  auto file = open_results(results_file);
+  for (std::string line; next_result_line(file, line);) {
+    if (line.find(digits) == std::string::npos) continue;
+    try {
+      const auto json = parse_shallow(line);
+      if (json.at("exponent") == exponent && json.at("worktype") == worktype(kind) &&
+          json.at("program").at("name") == program_name) {
+        found.push_back(result_in(json));
+      }
+    } catch (const nlohmann::json::exception&) {
+      continue;  // another program's line, or one that a power cut left unfinished
+    } catch (const std::invalid_argument&) {
+      continue;  // too deep, or with a factor that is no number
+    }
+  }
+  return found;
+}
+
+bool is_recorded(const std::filesystem::path& results_file, const Result& result,
+                 const Assignment& work) {
+  return std::ranges::any_of(recorded_results(results_file, work.exponent, work.kind),
+                             [&](const RecordedResult& line) {
+                               return line.is_of_same_run(result) && line.answers(work);
+                             });
+}
+
+void append_result(const std::filesystem::path& results_file, const std::string& line,
+                   const Rights& if_new) {
+  append_synced(results_file, (last_line_is_open(results_file) ? "\n" : "") + line + "\n", if_new);
+}
+
+}  // namespace lehmer

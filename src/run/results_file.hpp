@@ -1,0 +1,47 @@
+// The file that results are appended to, and which of them it has already.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "run/result.hpp"
+
+namespace lehmer {
+
+// What tells one run's result from another's.
+struct RecordedResult {
+  // From the same squarings, whatever the assignment.
+  [[nodiscard]] bool is_of_same_run(const Result& result) const;
+
+  // Under its AID, or like it under none, and for its factors and type.
+  [[nodiscard]] bool answers(const Assignment& work) const;
+
+  std::string aid;
+  std::string mark;   // the res64 or the hash
+  mpz_class divisor;  // the product of the known factors
+  std::uint32_t shift;
+  ResidueType residue_type;
+  bool is_prime;
+  std::optional<ProofSummary> proof{};
+};
+
+// Longer ones are passed over. Ours stay below it with the most factors that a work line can have.
+inline constexpr std::size_t max_result_line_bytes = 16'384;
+
+// The results of this kind and exponent that lehmer has written to the file.
+std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
+                                             Exponent exponent, TestKind kind);
+
+// Whether the file has this run's result for this assignment.
+bool is_recorded(const std::filesystem::path& results_file, const Result& result,
+                 const Assignment& work);
+
+// Appends in place, since AutoPrimeNet watches the file, and syncs. Throws FileError.
+void append_result(const std::filesystem::path& results_file, const std::string& line,
+                   const Rights& if_new = {});
+
+}  // namespace lehmer
