@@ -52,6 +52,7 @@ add_executable(cpu_tests
   engine/factory_test.cpp
   kernels/arithmetic_test.cpp
   kernels/check_test.cpp
+  kernels/fused_transform_test.cpp
   kernels/ntt_arithmetic_test.cpp
   unit/memory_test_test.cpp)
 target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
