@@ -3,6 +3,8 @@ project(lehmer VERSION 1.0.0 LANGUAGES CXX)
 
 option(LEHMER_TESTS "Build the tests" ON)
 option(LEHMER_WERROR "Treat warnings as errors" ON)
+option(LEHMER_UNITY "Compile a folder at a time" ON)
+set(LEHMER_SANITIZERS address,undefined CACHE STRING "For host_tests and lehmer_faulty")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -100,7 +102,6 @@ add_library(lehmer_host STATIC
   src/app/options.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
-  src/app/run_display.cpp
   src/app/self_test_command.cpp
   src/app/settings.cpp
   src/app/status_command.cpp
@@ -112,20 +113,20 @@ add_library(lehmer_host STATIC
   src/compat/peer_files.cpp
   src/compat/peer_formats.cpp
   src/compat/prpll_files.cpp
-  src/engine/cudalucas_lengths.cpp
-  src/engine/factory.cpp
+  src/engine/choice/cudalucas_lengths.cpp
+  src/engine/choice/factory.cpp
+  src/engine/choice/timing.cpp
+  src/engine/choice/timing_table.cpp
   src/engine/gmp/gmp_engine.cpp
   src/engine/supervised_engine.cpp
-  src/engine/timing.cpp
-  src/engine/timing_table.cpp
+  src/kinds/kinds.cpp
   src/kinds/ll/checks.cpp
-  src/kinds/ll/jacobi_checks.cpp
-  src/kinds/ll/known_residues.cpp
+  src/kinds/ll/kind.cpp
   src/kinds/ll/loop.cpp
-  src/kinds/ll/sequence.cpp
   src/kinds/ll/task.cpp
-  src/kinds/prp/cert.cpp
+  src/kinds/prp/cert_task.cpp
   src/kinds/prp/gerbicz.cpp
+  src/kinds/prp/kind.cpp
   src/kinds/prp/loop.cpp
   src/kinds/prp/proof/builder.cpp
   src/kinds/prp/proof/format.cpp
@@ -133,18 +134,12 @@ add_library(lehmer_host STATIC
   src/kinds/prp/proof/plan.cpp
   src/kinds/prp/proof/planner.cpp
   src/kinds/prp/proof/point_store.cpp
-  src/kinds/prp/proof/point_writer.cpp
-  src/kinds/prp/proof/points.cpp
-  src/kinds/prp/proof/progress.cpp
-  src/kinds/prp/sequence.cpp
-  src/kinds/prp/squarings.cpp
-  src/kinds/prp/task.cpp
+  src/kinds/prp/prp_task.cpp
   src/kinds/prp/verdict.cpp
   src/math/factors.cpp
-  src/queue/assignment_run.cpp
-  src/queue/forecast.cpp
   src/queue/intake.cpp
   src/queue/other_queues.cpp
+  src/queue/status.cpp
   src/queue/work_file.cpp
   src/queue/work_line.cpp
   src/queue/work_queue.cpp
@@ -152,20 +147,14 @@ add_library(lehmer_host STATIC
   src/run/calculator.cpp
   src/run/checkpoint_format.cpp
   src/run/checkpoint_store.cpp
-  src/run/checkpoint_writer.cpp
   src/run/live_progress.cpp
-  src/run/outboxes.cpp
   src/run/recovery.cpp
   src/run/result.cpp
-  src/run/result_recorder.cpp
   src/run/results_file.cpp
-  src/run/run.cpp
-  src/run/saved_test.cpp
-  src/run/state.cpp)
+  src/run/run.cpp)
 target_link_libraries(lehmer_host
-  PUBLIC lehmer_base
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog_header_only
-          ZLIB::ZLIB)
+  PUBLIC lehmer_base nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 OpenSSL::Crypto spdlog::spdlog_header_only ZLIB::ZLIB)
 # Nearly all library code, and slow to compile. The sanitized tests take these two as they are.
 set(library_fronts src/app/arguments.cpp src/app/console.cpp)
 compile_by_folder(lehmer_host ${library_fronts})
@@ -189,10 +178,10 @@ set(gpu_sources
   src/engine/fused/fused_engine.cpp
   src/engine/fused/fused_tables.cpp
   src/engine/gpu.cpp
+  src/engine/memory_sweep.cpp
   src/engine/ntt/ntt_engine.cpp
   src/engine/ntt/ntt_tables.cpp
   src/engine/tables.cpp
-  src/engine/test_memory.cpp
   src/engine/word_engine.cpp)
 list(TRANSFORM gpu_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 if(LEHMER_CUDA)

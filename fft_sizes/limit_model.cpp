@@ -52,7 +52,7 @@ Exponent trial_exponent(std::uint32_t fft_length) {
 }
 
 double median_round_off(Engine& engine, Exponent exponent) {
-  const std::uint32_t length = engine.fft_length();
+  const std::uint32_t length = engine.fft_length().value();
   const Reg x = engine.new_reg();
   engine.load(x, Residue::random(exponent, length));
   std::vector<float> maxima(length < (1U << 20) ? 201 : 61);

@@ -13,8 +13,8 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "engine/choice/timing.hpp"
 #include "engine/gpu.hpp"
-#include "engine/timing.hpp"
 #include "limit_model.hpp"
 
 namespace lehmer {

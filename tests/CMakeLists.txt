@@ -4,7 +4,7 @@ include(GoogleTest)
 
 include(engines.cmake)
 
-# The code above engine/gpu.hpp once more, under AddressSanitizer and UBSan.
+# The code above engine/gpu.hpp once more, under the sanitizers.
 get_target_property(base_sources lehmer_base SOURCES)
 get_target_property(host_sources lehmer_host SOURCES)
 set(sanitized_sources ${base_sources} ${host_sources} src/engine/no_gpu.cpp)
@@ -12,14 +12,13 @@ list(REMOVE_ITEM sanitized_sources ${library_fronts} ${PROJECT_BINARY_DIR}/gener
 list(TRANSFORM sanitized_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(lehmer_sanitized OBJECT ${sanitized_sources})
 if(NOT MINGW)  # which has none
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=${LEHMER_SANITIZERS} -fno-sanitize-recover=all)
 endif()
 target_compile_options(lehmer_sanitized PUBLIC ${sanitizers} -O0 -g1)
 target_compile_definitions(lehmer_sanitized PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_options(lehmer_sanitized PUBLIC ${sanitizers})
 target_include_directories(lehmer_sanitized PUBLIC .)
-target_link_libraries(lehmer_sanitized
-  PUBLIC lehmer_host nlohmann_json::nlohmann_json OpenSSL::Crypto ZLIB::ZLIB)
+target_link_libraries(lehmer_sanitized PUBLIC lehmer_host OpenSSL::Crypto ZLIB::ZLIB)
 compile_by_folder(lehmer_sanitized)
 
 add_executable(lehmer_faulty faults/file_faults.cpp)
@@ -41,6 +40,7 @@ add_executable(host_tests
   unit/queue_test.cpp
   unit/recovery_test.cpp
   unit/result_test.cpp
+  unit/run_test.cpp
   unit/self_test_test.cpp
   unit/settings_test.cpp
   unit/user_text_test.cpp

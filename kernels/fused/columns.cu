@@ -1,4 +1,6 @@
 // The column pass: finishes the inverse transform, carries, and starts the next forward one.
+#include <stdexcept>
+
 #include "device/exact_check.cuh"
 #include "fused/carry_relay.cuh"
 #include "fused/catalogue.hpp"
@@ -97,6 +99,7 @@ ColumnPass<ColumnArguments> find_pass(const Shape& shape) {
   if constexpr (Index + 1 < column_shapes.size()) {
     if (shape != Type::shape) return find_pass<Index + 1>(shape);
   }
+  if (shape != Type::shape) throw std::invalid_argument("the catalogue lacks this shape");
   return {columns_from_words<Type>, columns<Type, ColumnJob::iterate>,
           columns<Type, ColumnJob::audit>, columns<Type, ColumnJob::to_words>};
 }

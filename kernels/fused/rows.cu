@@ -2,6 +2,8 @@
 //
 // A tile is row k and the conjugate of row -k. The same transform takes them to Z[f] and
 // conj Z[-f] at the same index, which is what real_product.cuh needs.
+#include <stdexcept>
+
 #include "device/exact_check.cuh"
 #include "device/real_product.cuh"
 #include "fused/catalogue.hpp"
@@ -66,6 +68,7 @@ RowPass<RowArguments> find_pass(const Shape& shape) {
   if constexpr (Index + 1 < row_shapes.size()) {
     if (shape != Type::shape) return find_pass<Index + 1>(shape);
   }
+  if (shape != Type::shape) throw std::invalid_argument("the catalogue lacks this shape");
   return {rows<Type, RowJob::square>, rows<Type, RowJob::prepare>, rows<Type, RowJob::multiply>};
 }
 

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <array>
 
-#include "base/errors.hpp"
+#include "app/settings.hpp"
+#include "base/files.hpp"
 #include "base/user_text.hpp"
 #include "base/version.hpp"
-#include "engine/engine_kind.hpp"
 
 namespace lehmer {
 namespace {
@@ -49,88 +49,38 @@ UsageError lack_of_values(const CLI::App& app, const CLI::ArgumentMismatch& erro
                                 option->get_option_text())};
 }
 
-// One heading of the help, and its flags.
-class Group {
- public:
-  Group(CLI::App& app, std::string name) : app_(app), name_(std::move(name)) {}
-
-  CLI::Option* flag(const std::string& flag, const std::string& help) {
-    return app_.add_flag(for_cli11(flag))->description(described(flag, help))->group(name_);
+// The words after a flag, read as whatever it needs.
+struct FlagWords {
+  [[nodiscard]] const std::string& text(std::size_t index = 0) const {
+    if (static_cast<int>(option->count()) > option->get_expected_max()) {
+      throw UsageError(flag + " is given more than once");  // in plainer words than CLI11's
+    }
+    const auto& words = option->results();
+    // CLI11 takes whatever follows as the value, even the next flag.
+    if (index >= words.size() ||
+        (words[index].starts_with('-') && words[index].find_first_not_of("0123456789", 1) == 1)) {
+      throw UsageError(flag + " needs " + option->get_option_text());
+    }
+    return words[index];
   }
 
-  // `values` names them, with blanks between.
-  CLI::Option* option(const std::string& flag, const std::string& values, const std::string& help) {
-    // text_of refuses a repeated option, in plainer words than CLI11 does.
-    CLI::Option* option = app_.add_option(for_cli11(flag), CLI::callback_t{}, described(flag, help))
-                              ->take_all()
-                              ->option_text(values)
-                              ->group(name_);
-    const auto count = static_cast<int>(std::ranges::count(values, ' ')) + 1;
-    return count > 1 ? option->expected(count)->allow_extra_args(false) : option;
+  // `part` is the word's name in a message, after a blank.
+  [[nodiscard]] std::uint32_t count(std::size_t index, const std::string& part, std::uint32_t least,
+                                    std::uint32_t most = max_count) const {
+    return parse_count(flag + part, text(index), least, most);
   }
 
- private:
-  static std::string described(const std::string& flag, const std::string& help) {
-    return has_single_dash(flag) ? fmt::format("Also {}. {}", flag, help) : help;
-  }
-
-  CLI::App& app_;
-  std::string name_;
+  std::string flag;
+  const CLI::Option* option;
 };
 
-void declare_flags(CLI::App& app) {
-  Group general(app, "Options");
-  general.flag("-v,--version", "Print the version");
-  general.option("-i", "FILE", "The ini file, which the flags override (CUDALucas.ini)");
+bool is_given(const FlagWords& /*words*/) { return true; }
+std::string as_text(const FlagWords& words) { return words.text(); }
+fs::path as_path(const FlagWords& words) { return path_from(words.text()); }
 
-  Group test(app, "The test");
-  test.option("-c", "N", "Save a checkpoint every N iterations (100000)");
-  test.option("-s", "FOLDER", "Also keep every checkpoint in FOLDER");
-  test.option("-x", "N", "Report every N iterations (10000)");
-  test.option("-e", "N", "Go back after a round-off above N hundredths (40)");
-  test.flag("-k", "Take keys during the run; z shows the settings");
-  test.flag("--paranoid", "Compute everything twice and compare, at half the speed");
-  test.option("--shift", "N", "Start shifted by N bits (random)");
-  test.option("--iters", "N", "Stop at iteration N, save, and print its res64");
-  test.flag("--send", "Let AutoPrimeNet send the result of EXPONENT to GIMPS");
-
-  Group prp(app, "PRP tests");
-  prp.flag("--prp", "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
-  prp.option("--factors", "F1,F2", "With --prp: test the cofactor that these factors leave");
-  prp.option("--proof-power", "N", "The proof's power, up to 15; 0 for no proof (by the exponent)");
-  prp.option("--proof-disk", "GB", "Lower the power until a test's residues fit in this (20)");
-  prp.option("--proof-dir", "FOLDER", "Keep the residues for the proof in FOLDER");
-
-  Group queue(app, "The queue");
-  queue.flag("--status", "Show the queue, its progress, and when it will be done");
-  queue.flag("--wait", "When the queue is empty, wait for more work");
-  queue.option("--workers", "N", "Run N tests at once (one for each GPU of -d)");
-  queue.option("--worker", "N", "Use worktodo-N.txt and results-N.txt, for AutoPrimeNet --prpll");
-
-  Group engine(app, "The engine");
-  engine.option("--engine", "NAME", engine_choices() + " (auto: the fastest)");
-  engine.option("-f", "LEN", "FFT length, such as 4096K (the fastest safe one)");
-  engine.option("-d", "N", "GPU number (0); for the queue also a list, as in 0,2,3, or all");
-  engine.option("--gpu-timeout", "SECONDS", "Take a GPU that is silent this long for hung (60)");
-  engine.option("-polite", "N", "Wait for the GPU after every N iterations (0: off)");
-  engine.option("-threads", "A B", "Accepted, and without effect");
-
-  Group output(app, "Output");
-  output.flag("--json", "Write standard output as JSON lines");
-  output.flag("-info", "Describe the build and the GPUs, then carry on");
-
-  Group instead(app, "Instead of a test");
-  instead.option("--verify", "FILE", "Check a PRP proof");
-  instead.option("-r", "[1]", "Self-test; -r 1 is the long one")->expected(0, 1);
-  instead.option("-memtest", "BLOCKS PASSES", "Test BLOCKS times 25 MiB of the GPU's memory");
-  instead.flag("--bench", "Time the EXPONENTs, or five typical ones");
-  instead.flag("--compare", "With --bench: time every engine, the CPU too");
-  instead.flag("--report", "With --bench: check residues, and print a table to post");
-  instead.option("-cufftbench", "FROM TO PASSES", "Time and table the lengths in a range of K");
-  instead.option("-threadbench", "FROM TO PASSES MODE", "The same as -cufftbench");
+auto as_count(std::uint32_t least, std::uint32_t most = max_count) {
+  return [=](const FlagWords& words) { return words.count(0, "", least, most); };
 }
-
-}  // namespace
 
 std::string engine_choices() {
   std::string names = "auto";
@@ -138,18 +88,183 @@ std::string engine_choices() {
   return names.append("|").append(engine_name(EngineKind::gmp));
 }
 
-Arguments::Arguments(std::vector<std::string> words)
-    : app_(std::make_unique<CLI::App>(
-          "Tests whether 2^EXPONENT - 1 is prime, by the Lucas-Lehmer or the PRP test on a GPU.",
-          program_name)) {
-  app_->get_formatter()->column_width(31);  // help2man needs two blanks before a description
-  app_->set_help_flag("-h,--help", "Print this help");
-  app_->add_option("EXPONENT", bare_words_,
-                   fmt::format("A prime from 2 to {}, or a work file (worktodo.txt)", max_exponent))
+std::optional<EngineKind> as_engine(const FlagWords& words) {
+  const auto kind = engine_named(words.text());
+  if (kind || words.text() == "auto") return kind;
+  throw UsageError(fmt::format("there is no engine {}; the choices are {}", in_quotes(words.text()),
+                               engine_choices()));
+}
+
+SelfTestCommand as_self_test(const FlagWords& words) {
+  const bool is_long = !words.text().empty() && words.count(0, "", 0) != 0;
+  return {is_long ? SelfTestCommand::Set::long_list : SelfTestCommand::Set::short_list};
+}
+
+MemoryTestCommand as_memory_test(const FlagWords& words) {
+  constexpr std::uint32_t rounds_per_pass = 10'000;
+  return {words.count(0, " BLOCKS", 1), rounds_per_pass * words.count(1, " PASSES", 1, 100'000)};
+}
+
+// With a MODE, a FROM of 0 means the one length TO.
+TuneCommand as_tuning(const FlagWords& words) {
+  const bool has_mode = words.option->get_expected_max() == 4;
+  const auto from = words.count(0, " FROM", has_mode ? 0 : 1);
+  const auto to = words.count(1, " TO", std::max(from, 1U));
+  const auto passes = words.count(2, " PASSES", 1, 1000);
+  if (has_mode) static_cast<void>(words.count(3, " MODE", 0));
+  return {from == 0 ? to : from, to, static_cast<int>(passes)};
+}
+
+// Nothing is read while CLI11 parses: -h goes before a bad value, and the ini file before a flag.
+using Readings = std::vector<std::function<void()>>;
+
+// One heading of the help, and its flags.
+struct Group {
+  // `values` names the words that follow the flag, with blanks between.
+  CLI::Option* on(const std::string& flag, const std::string& values, std::string help,
+                  const std::function<void(const FlagWords&)>& read) {
+    if (has_single_dash(flag)) help = fmt::format("Also {}. {}", flag, help);
+    CLI::Option* option =
+        values.empty()
+            ? app.add_flag(for_cli11(flag))
+            : app.add_option(for_cli11(flag), CLI::callback_t{})->take_all()->option_text(values);
+    if (const auto count = static_cast<int>(std::ranges::count(values, ' ')) + 1; count > 1) {
+      option->expected(count)->allow_extra_args(false);
+    }
+    readings.emplace_back([=] {
+      if (option->count() != 0) read({flag, option});
+    });
+    return option->description(help)->group(name);
+  }
+
+  template <class Field, class Read>
+  CLI::Option* bind(const std::string& flag, const std::string& values, Field& field, Read read,
+                    const std::string& help) {
+    if constexpr (requires { field.name; }) field.name = flag;
+    return on(flag, values, help, [&field, read](const FlagWords& words) { field = read(words); });
+  }
+
+  CLI::App& app;
+  Readings& readings;
+  std::string name;
+};
+
+void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
+  Settings& s = a.settings;
+  Group test{app, readings, "The test"};
+  test.bind("-c", "N", s.test.checkpoint_interval, as_count(1),
+            "Save a checkpoint every N iterations (100000)");
+  test.on("-s", "FOLDER", "Also keep every checkpoint in FOLDER", [&s](const FlagWords& words) {
+    s.keep_checkpoints = true;
+    s.keep_folder = as_path(words);
+  });
+  test.bind("-x", "N", s.test.report_interval, as_count(1), "Report every N iterations (10000)");
+  test.on("-e", "N", "Go back after a round-off above N hundredths (40)", [&s](const auto& words) {
+    s.set_error_limit(words.count(0, "", 0));
+    s.gpu_only.push_back(words.flag);
+  });
+  test.bind("-k", "", s.keys, is_given, "Take keys during the run; z shows the settings");
+  test.bind("--paranoid", "", s.test.paranoid, is_given,
+            "Compute everything twice and compare, at half the speed");
+  test.bind("--shift", "N", a.shift, as_text, "Start shifted by N bits (random)");
+  test.bind("--iters", "N", a.iterations, as_count(1),
+            "Stop at iteration N, save, and print its res64");
+  test.bind("--send", "", a.send, is_given,
+            "Let AutoPrimeNet send the result of EXPONENT to GIMPS");
+
+  Group prp{app, readings, "PRP tests"};
+  const auto as_gb = [](const auto& words) { return parse_gigabytes(words.flag, words.text()); };
+  prp.bind("--prp", "", a.prp, is_given,
+           "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
+  prp.bind("--factors", "F1,F2", a.factors, as_text,
+           "With --prp: test the cofactor that these factors leave");
+  prp.bind("--proof-power", "N", a.proof_power, as_count(0, max_proof_power),
+           "The proof's power, up to 15; 0 for no proof (by the exponent)");
+  prp.bind("--proof-disk", "GB", a.proof_disk_gb, as_gb,
+           "Lower the power until a test's residues fit in this (20)");
+  prp.bind("--proof-dir", "FOLDER", a.proof_folder, as_path,
+           "Keep the residues for the proof in FOLDER");
+
+  Group queue{app, readings, "The queue"};
+  queue.bind("--status", "", a.status, is_given,
+             "Show the queue, its progress, and when it will be done");
+  queue.bind("--wait", "", a.wait, is_given, "When the queue is empty, wait for more work");
+  queue.bind("--workers", "N", a.workers, as_count(1, 256),
+             "Run N tests at once (one for each GPU of -d)");
+  queue.bind("--worker", "N", a.worker, as_count(0),
+             "Use worktodo-N.txt and results-N.txt, for AutoPrimeNet --prpll");
+
+  Group engine{app, readings, "The engine"};
+  const auto as_devices = [](const auto& words) { return Devices::parse("-d", words.text()); };
+  const auto as_two_counts = [](const auto& words) {
+    return words.count(0, "", 0) + words.count(1, "", 0);
+  };
+  engine.bind("--engine", "NAME", a.engine.kind, as_engine,
+              engine_choices() + " (auto: the fastest)");
+  engine.bind("-f", "LEN", a.fft_length, as_text,
+              "FFT length, such as 4096K (the fastest safe one)");
+  engine.bind("-d", "N", a.devices, as_devices,
+              "GPU number (0); for the queue also a list, as in 0,2,3, or all");
+  engine.bind("--gpu-timeout", "SECONDS", a.engine.timeout_seconds, as_count(1),
+              "Take a GPU that is silent this long for hung (60)");
+  engine.on("-polite", "N", "Wait for the GPU after every N iterations (0: off)",
+            [&s](auto& words) {
+              const std::uint32_t interval = words.count(0, "", 0);
+              s.polite = interval != 0;
+              if (s.polite) s.polite_interval = interval;
+              if (s.polite) s.gpu_only.push_back(words.flag);
+            });
+  engine.bind("-threads", "A B", a.threads, as_two_counts, "Accepted, and without effect");
+
+  Group output{app, readings, "Output"};
+  output.on("--json", "", "Write standard output as JSON lines", is_given);  // main has seen it
+  output.bind("-info", "", a.info, is_given, "Describe the build and the GPUs, then carry on");
+
+  Group instead{app, readings, "Instead of a test"};
+  instead.bind("--verify", "FILE", a.verify, as_path, "Check a PRP proof");
+  instead.bind("-r", "[1]", a.self_test, as_self_test, "Self-test; -r 1 is the long one")
+      ->expected(0, 1);
+  instead.bind("-memtest", "BLOCKS PASSES", a.memory_test, as_memory_test,
+               "Test BLOCKS times 25 MiB of the GPU's memory");
+  instead.bind("--bench", "", a.bench, is_given, "Time the EXPONENTs, or five typical ones");
+  instead.bind("--compare", "", a.compare, is_given,
+               "With --bench: time every engine, the CPU too");
+  instead.bind("--report", "", a.report, is_given,
+               "With --bench: check residues, and print a table to post");
+  instead.bind("-cufftbench", "FROM TO PASSES", a.cufft_bench, as_tuning,
+               "Time and table the lengths in a range of K");
+  instead.bind("-threadbench", "FROM TO PASSES MODE", a.thread_bench, as_tuning,
+               "The same as -cufftbench");
+}
+
+}  // namespace
+
+Arguments read_arguments(std::vector<std::string> words, const Warn& warn) {
+  Arguments arguments;
+  CLI::App app(
+      "Tests whether 2^EXPONENT - 1 is prime, by the Lucas-Lehmer or the PRP test on a GPU.",
+      program_name);
+  app.get_formatter()->column_width(31);  // help2man needs two blanks before a description
+  app.set_help_flag("-h,--help", "Print this help");
+  app.add_option("EXPONENT", arguments.words,
+                 fmt::format("A prime from 2 to {}, or a work file (worktodo.txt)", max_exponent))
       ->option_text(" ");
-  declare_flags(*app_);
-  app_->allow_extras();
-  app_->footer(
+  Readings readings;
+  Group general{app, readings, "Options"};
+  const CLI::Option* version = general.on("-v,--version", "", "Print the version", is_given);
+  auto& ini_file = arguments.settings.ini_file;
+  const CLI::Option* ini = general.bind("-i", "FILE", ini_file, as_path,
+                                        "The ini file, which the flags override (CUDALucas.ini)");
+  readings.emplace_back([&] {
+    if (exists(ini_file)) {
+      arguments.settings = read_ini_file(ini_file, warn);
+    } else if (ini->count() != 0) {
+      warn("there is no " + ini_file.string() + ", so the defaults apply");
+    }
+  });
+  declare_flags(app, readings, arguments);
+  app.allow_extras();
+  app.footer(
       "A test resumes by itself from its checkpoint in the current folder, or from CUDALucas's or "
       "PRPLL's.\nCtrl-C saves and exits. The verdict is appended to results.txt.");
 
@@ -159,37 +274,22 @@ Arguments::Arguments(std::vector<std::string> words)
   }
   std::reverse(words.begin(), words.end());  // as CLI11 wants them
   try {
-    app_->parse(words);
+    app.parse(words);
   } catch (const CLI::CallForHelp&) {
-    wants_help_ = true;
-    return;
+    arguments.print = {app.help()};
   } catch (const CLI::ArgumentMismatch& error) {
-    throw lack_of_values(*app_, error);
+    throw lack_of_values(app, error);
   } catch (const CLI::ParseError& error) {
     throw UsageError("the command line is not understood: " + in_quotes(error.what()));
   }
-  if (app_->remaining_size() != 0) throw unknown_option(app_->remaining().front());
-}
-
-Arguments::~Arguments() = default;
-
-std::string Arguments::help() const { return app_->help(); }
-
-bool Arguments::given(const std::string& flag) const { return app_->count(for_cli11(flag)) != 0; }
-
-const std::string& Arguments::text_of(const std::string& flag, std::size_t index) const {
-  const CLI::Option* option = app_->get_option(for_cli11(flag));
-  if (static_cast<int>(option->count()) > option->get_expected_max()) {
-    throw UsageError(flag + " is given more than once");
+  if (arguments.print) return arguments;
+  if (app.remaining_size() != 0) throw unknown_option(app.remaining().front());
+  if (version->count() != 0) {
+    arguments.print = {fmt::format("{} {}", program_name, program_version)};
+  } else {
+    for (const auto& read : readings) read();
   }
-  const auto missing = [&] { return UsageError(flag + " needs " + option->get_option_text()); };
-  if (index >= option->count()) throw missing();
-  // CLI11 takes whatever follows as the value, even the next flag.
-  const std::string& text = option->results()[index];
-  if (text.size() > 1 && text[0] == '-' && std::isdigit(static_cast<unsigned char>(text[1])) == 0) {
-    throw missing();
-  }
-  return text;
+  return arguments;
 }
 
 }  // namespace lehmer

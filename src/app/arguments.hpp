@@ -1,42 +1,37 @@
-// The flags that exist, and the words that the command line gives each. Failures throw UsageError.
+// The flags that exist, each bound to a typed field.
 #pragma once
 
-#include <cstddef>
-#include <memory>
-#include <string>
-#include <vector>
-
-namespace CLI {  // NOLINT(readability-identifier-naming)
-class App;
-}
+#include "app/options.hpp"
 
 namespace lehmer {
 
-// A flag is named as in "-c" or "--shift"; CUDALucas's long ones by their single dash: "-info".
-class Arguments {
- public:
-  // Without the program's name.
-  explicit Arguments(std::vector<std::string> words);
-  Arguments(const Arguments&) = delete;
-  Arguments& operator=(const Arguments&) = delete;
-  ~Arguments();
+// One whose meaning depends on the command, which may refuse it by name.
+template <class Value = bool>
+struct Flag : std::optional<Value> {
+  using std::optional<Value>::operator=;
 
-  [[nodiscard]] bool wants_help() const { return wants_help_; }
-  [[nodiscard]] std::string help() const;
-
-  [[nodiscard]] bool given(const std::string& flag) const;
-  [[nodiscard]] const std::string& text_of(const std::string& flag, std::size_t index = 0) const;
-
-  // Those that belong to no flag.
-  [[nodiscard]] const std::vector<std::string>& bare_words() const { return bare_words_; }
-
- private:
-  std::unique_ptr<CLI::App> app_;
-  std::vector<std::string> bare_words_;
-  bool wants_help_ = false;
+  std::string name;
 };
 
-// "auto|cufft|..."
-std::string engine_choices();
+struct Arguments {
+  std::optional<PrintCommand> print;  // and then nothing else has been read
+  std::vector<std::string> words;     // that belong to no flag
+  Settings settings;                  // the ini file's, under the flags that are not below
+  EngineRequest engine;
+
+  Flag<> prp, send, status, wait, info, bench, compare, report;
+  Flag<std::string> shift, factors;  // what is valid depends on the exponent
+  Flag<std::string> fft_length;
+  Flag<std::uint32_t> iterations, proof_power, workers, worker, threads;
+  Flag<double> proof_disk_gb;
+  Flag<fs::path> proof_folder, verify;
+  Flag<Devices> devices;
+  Flag<SelfTestCommand> self_test;
+  Flag<MemoryTestCommand> memory_test;
+  Flag<TuneCommand> cufft_bench, thread_bench;
+};
+
+// Without the program's name. Throws UsageError, or FileError for the ini file.
+Arguments read_arguments(std::vector<std::string> words, const Warn& warn);
 
 }  // namespace lehmer

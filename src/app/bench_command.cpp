@@ -2,11 +2,10 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
-#include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
-#include "engine/timing.hpp"
+#include "engine/choice/timing.hpp"
 #include "run/batch_sizer.hpp"
 
 namespace lehmer {
@@ -15,7 +14,7 @@ namespace {
 // Returns the row of a report, if one is wanted.
 std::string time_engine(Engine& engine, Exponent exponent, const BenchCommand& command,
                         Console& console) {
-  const bool on_cpu = engine.fft_length() == 0;  // where one iteration may take seconds
+  const bool on_cpu = engine.is_on_cpu();  // where one iteration may take seconds
   const double seconds = seconds_per_iteration(
       engine, exponent, {.seconds_per_pass = BatchSizer::target_seconds, .passes = on_cpu ? 3 : 7});
   const double test_seconds = seconds * (exponent - 2);
@@ -25,7 +24,7 @@ std::string time_engine(Engine& engine, Exponent exponent, const BenchCommand& c
                               length, 1e6 * seconds, duration_text(test_seconds)),
                   {{"exponent", exponent},
                    {"engine", std::string(engine.name())},
-                   {"fft-length", engine.fft_length()},
+                   {"fft-length", engine.fft_length().value_or(0)},
                    {"us-per-iteration", 1e6 * seconds},
                    {"test-seconds", test_seconds}}});
   if (!command.wants_report) return {};
@@ -41,20 +40,19 @@ std::string compare_engines(Exponent exponent, const BenchCommand& command, Engi
     if (gpu == nullptr) break;
     try {
       request.kind = kind;
-      rows += time_engine(*make_supervised(make_shared_factory(request, console), exponent),
-                          exponent, command, console);
+      rows += time_engine(*make_supervised(make_factory(request, console), exponent), exponent,
+                          command, console);
     } catch (const UsageError& cause) {
       console.notice(fmt::format("Left out: {}.", cause.what()));
     }
   }
-  return rows + time_engine(*make_factory({EngineKind::gmp, {}, {}}, console).make(exponent),
+  return rows + time_engine(*make_factory({EngineKind::gmp, {}, {}}, console)->make(exponent),
                             exponent, command, console);
 }
 
 // In Markdown, for a forum. It holds nothing that tells one machine from another of its kind.
 std::string report(const Gpu* gpu, const std::string& rows) {
-  auto text = fmt::format("\n**{} {} on {}**\n\n", program_name, program_version,
-                          gpu != nullptr ? gpu->name : "the CPU");
+  auto text = fmt::format("\n**{} {} on {}**\n\n", program_name, program_version, device_name(gpu));
   if (gpu != nullptr) {
     text += fmt::format(
         "- sm_{}, {} multiprocessors, {} MiB of memory, {} KiB of L2 cache\n"
@@ -73,10 +71,9 @@ std::string report(const Gpu* gpu, const std::string& rows) {
 }  // namespace
 
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console) {
-  const auto factory = make_shared_factory(request, console);
+  const auto factory = make_factory(request, console);
   const Gpu* gpu = factory->gpu();
-  console.notice(
-      fmt::format("Timing Lucas-Lehmer iterations on {}.", gpu != nullptr ? gpu->name : "the CPU"));
+  console.notice(fmt::format("Timing Lucas-Lehmer iterations on {}.", device_name(gpu)));
   console.heading("  exponent  engine  length     us/iter  whole test");
   std::string rows;
   for (const Exponent exponent : command.exponents) {

@@ -1,13 +1,15 @@
-// The program's commands, one source file each. A failure is thrown as an Error.
+// The program's commands, one source file each, and what they share. Failures throw an Error.
 #pragma once
 
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "app/console.hpp"
 #include "app/options.hpp"
 #include "kinds/ll/known_residues.hpp"
+#include "platform/platform.hpp"
 
 namespace lehmer {
 
@@ -31,5 +33,29 @@ void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console)
 // One for each worker, with the GPUs dealt out in turn.
 std::vector<EngineRequest> worker_requests(const QueueCommand& command,
                                            const EngineRequest& request);
+
+inline RunContext program_context(Console& console) {
+  return {console, platform::stop_requested, ".", TimingStore::in_user_cache()};
+}
+
+inline std::shared_ptr<EngineFactory> make_factory(const EngineRequest& request, Console& console) {
+  return program_context(console).make_factory(request);
+}
+
+inline Supervision supervision_of(const EngineRequest& request) {
+  return {request.timeout_seconds, platform::stop_requested};
+}
+
+// For a command that needs a GPU: naming the device makes a missing one an error.
+inline Gpu required_gpu(EngineRequest request, Console& console) {
+  request.device = request.device.value_or(0);
+  return *make_factory(request, console)->gpu();
+}
+
+// Returns the answer for the user, which is empty if this is no key of ours.
+std::string apply_key(char key, Settings& settings);
+
+// Reads the keyboard for as long as the thread lives, if the settings ask for that.
+std::jthread listen_for_keys(LiveSettings& settings, Console& console);
 
 }  // namespace lehmer

@@ -4,7 +4,6 @@
 #include <spdlog/sinks/basic_file_sink.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <limits>
 #include <nlohmann/json.hpp>
 
@@ -46,7 +45,7 @@ std::string to_json(const Event& event) {
 
 Console::~Console() { erase_bar(); }
 
-void Console::open_log(const std::filesystem::path& path) {
+void Console::open_log(const fs::path& path) {
   if (std::error_code absent; exists(path, absent) && !is_regular_file(path, absent)) {
     return warn("there will be no log: " + path.string() + " is not a file");
   }
@@ -75,18 +74,12 @@ void Console::report(const Event& event) {
   print(event);
 }
 
-void Console::notice(const std::string& text) { report({"notice", text, {{"message", text}}}); }
-
 void Console::paragraph(const std::string& text) {
   if (format_ == Format::json) return notice(text);
   for (std::string_view rest = text; !rest.empty();) {
     const auto line = take_text_line(rest);
     notice(std::string(line.substr(0, line.find('\n'))));
   }
-}
-
-void Console::notice_once(const std::string& text) {
-  if (is_new(text)) notice(text);
 }
 
 void Console::heading(const std::string& text) {
@@ -118,19 +111,10 @@ void Console::show_bar(const std::string& before, double fraction, const std::st
 
 void Console::warn(const std::string& text) { complain("warning", text); }
 
-void Console::warn_once(const std::string& text) {
-  if (is_new(text)) warn(text);
-}
-
 void Console::error(const std::string& text) { complain("error", text); }
 
 std::optional<int> Console::bar_columns() const {
   return format_ == Format::text && has_bar_ ? platform::terminal_columns() : std::nullopt;
-}
-
-bool Console::is_new(const std::string& text) {
-  const std::scoped_lock lock(mutex_);
-  return given_once_.insert(text).second;
 }
 
 void Console::complain(std::string_view kind, const std::string& text) {
@@ -139,7 +123,7 @@ void Console::complain(std::string_view kind, const std::string& text) {
   log(line);
   erase_bar();
   put(stderr, fmt::format("{}: {}\n", program_name, printable(line)));
-  if (format_ == Format::json) print({kind, line, {{"message", text}}});
+  if (format_ == Format::json) print({std::string(kind), line, {{"message", text}}});
 }
 
 void Console::print(const Event& event) {
@@ -169,7 +153,8 @@ void Console::put(std::FILE* stream, std::string text) {
     if (std::fflush(stream) != 0 || is_short) platform::stop_if_pipe(stream);
   };
   (stream == stdout ? output_thread_ : error_thread_)
-      .run(write, {.seconds = std::numeric_limits<double>::infinity(), .seconds_after_stop = 0.5});
+      .run(write, {.seconds = std::numeric_limits<double>::infinity(), .seconds_after_stop = 0.5},
+           platform::stop_requested);
 }
 
 }  // namespace lehmer

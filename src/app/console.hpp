@@ -2,21 +2,16 @@
 // text may hold a user's, so control characters are escaped here. Any thread may call.
 #pragma once
 
-#include <cstdint>
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
-#include <vector>
 
-#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "base/side_thread.hpp"
+#include "run/context.hpp"
 
 namespace spdlog {
 class logger;
@@ -24,57 +19,42 @@ class logger;
 
 namespace lehmer {
 
-// One thing that happened: a line for people, and the same facts for scripts.
-struct Event {
-  using Value = std::variant<std::string, std::int64_t, double, bool>;
-
-  std::string_view kind;
-  std::string text;
-  std::vector<std::pair<std::string_view, Value>> fields{};
-};
-
-class Console {
+class Console final : public EventSink {
  public:
   enum class Format { text, json };
 
   explicit Console(Format format) : format_(format) {}
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
-  ~Console();
+  ~Console() override;
 
   // From here on every line is also appended to this file, with assignment IDs masked. Failure is
   // a warning.
-  void open_log(const std::filesystem::path& path);
+  void open_log(const fs::path& path);
 
-  void report(const Event& event);
-  void notice(const std::string& text);
+  void report(const Event& event) override;
 
   // A notice whose line ends are meant as such.
   void paragraph(const std::string& text);
-
-  // Unless this very text has been given before.
-  void notice_once(const std::string& text);
 
   // A line that only people need, such as a table's heading.
   void heading(const std::string& text);
 
   // On a terminal the bar stands in for these, and only the log gets them.
-  void progress(const Event& event);
+  void progress(const Event& event) override;
 
   // Shown on a terminal only, until the next line.
-  void show_bar(const std::string& before, double fraction, const std::string& after);
+  void show_bar(const std::string& before, double fraction, const std::string& after) override;
 
   // For several tests at once, which cannot share one bar. Call it before they start.
   void give_up_bar() { has_bar_ = false; }
 
   // To standard error, and as an event.
-  void warn(const std::string& text);
-  void warn_once(const std::string& text);
+  void warn(const std::string& text) override;
   void error(const std::string& text);
 
  private:
   [[nodiscard]] std::optional<int> bar_columns() const;
-  bool is_new(const std::string& text);
   void complain(std::string_view kind, const std::string& text);
   void print(const Event& event);
   void log(const std::string& text);
@@ -86,14 +66,9 @@ class Console {
   SideThread output_thread_;
   SideThread error_thread_;
   std::shared_ptr<spdlog::logger> log_;
-  std::filesystem::path log_path_;
-  std::set<std::string> given_once_;
+  fs::path log_path_;
   bool has_bar_ = true;
   std::size_t bar_length_ = 0;
 };
-
-inline Warn warn_on(Console& console) {
-  return [&console](const std::string& text) { console.warn(text); };
-}
 
 }  // namespace lehmer

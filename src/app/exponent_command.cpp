@@ -2,10 +2,8 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
-#include "app/engines.hpp"
-#include "app/keys.hpp"
+#include "app/run_display.hpp"
 #include "base/errors.hpp"
-#include "platform/platform.hpp"
 #include "queue/assignment_run.hpp"
 #include "queue/other_queues.hpp"
 
@@ -28,74 +26,46 @@ std::optional<Claim> claim_here(Exponent exponent, Console& console) {
   return claim;
 }
 
-struct Listing {
-  std::filesystem::path work_file;
-  Assignment line;
-};
-
-// A line of this very work, or else one that has the same checkpoint files.
-std::optional<Listing> find_listing(const TestCommand& command) {
-  auto files = other_work_files(command.settings.work_file);
-  files.insert(files.begin(), command.settings.work_file);
-  std::optional<Listing> found;
-  for (const auto& file : files) {
-    for (const Assignment& line : assignments_in(file)) {
-      if (line.same_work_as(command.work)) return {{file, line}};
-      if (TestSpec{line} == TestSpec{command.work}) found = {file, line};
-    }
+// Those that `lehmer WORK_FILE` would have.
+Settings settings_for(const fs::path& work_file, Settings settings) {
+  if (work_file == settings.work_file) return settings;
+  if (settings.worker_number || WorkFile::worker_number_of(work_file)) {
+    settings.results_file = Settings{}.results_file;
   }
-  return found;
-}
-
-// False if the line has gone meanwhile.
-bool run_as_assignment(const TestCommand& command, const std::filesystem::path& work_file,
-                       TestPlan plan, Console& console) {
-  Settings settings = command.settings;
-  if (work_file != settings.work_file) {
-    if (settings.worker_number || WorkFile::worker_number_of(work_file)) {
-      settings.results_file = Settings{}.results_file;
-    }
-    settings.use_work_file(work_file);
-  }
-  WorkQueue queue(work_file, ".", warn_on(console));
-  const auto offer =
-      queue.take([&](const Assignment& line) { return line.same_work_as(command.work); });
-  if (!offer.job && offer.taken_by_others != 0) throw being_tested(command.work.exponent);
-  if (!offer.job) return false;
-  console.open_log(log_file);
-  console.notice(fmt::format("{} lists M{}, so this runs as that assignment.", work_file.string(),
-                             command.work.exponent));
-  LiveSettings live(std::move(settings));
-  const auto keys = listen_for_keys(live, console);
-  run_assignment(queue, *offer.job, std::move(plan), live, console);
-  return true;
+  settings.use_work_file(work_file);
+  return settings;
 }
 
 }  // namespace
 
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console) {
   platform::catch_stop_signals();
+  const RunContext context = program_context(console);
+  const Assignment& work = command.work;
   make_factory(request, console);  // a missing GPU is refused before any file is made
-  TestPlan plan{.work = command.work,
-                .request = request,
-                .wished_length = command.settings.fft_length,
-                .shift = command.shift,
-                .audience = command.report ? Audience::gimps : Audience::user};
-  if (const auto listing = find_listing(command)) {
-    if (!listing->line.same_work_as(command.work)) {
-      plan.related_line = listing->line;
-    } else if (run_as_assignment(command, listing->work_file, plan, console)) {
-      return;
-    }
-  }
-  const auto claim = claim_here(command.work.exponent, console);
+  const auto listing = find_listing(work, command.settings.work_file, context.folder);
+  const bool is_listed = listing && listing->line.same_work_as(work);
+  const Settings as_listed =
+      is_listed ? settings_for(listing->work_file, command.settings) : command.settings;
+  std::optional<WorkQueue> queue;
+  if (is_listed) queue.emplace(listing->work_file, context.folder, warn_on(console), context.stop);
+  const auto is_this = [&](const Assignment& line) { return line.same_work_as(work); };
+  const auto offer = queue ? queue->take(is_this) : WorkQueue::Offer{};  // it may have gone by now
+  if (!offer.job && offer.taken_by_others != 0) throw being_tested(work.exponent);
+  const auto claim = offer.job ? std::nullopt : claim_here(work.exponent, console);
+
   console.open_log(log_file);
-  LiveSettings settings(command.settings);
+  LiveSettings settings(offer.job ? as_listed : command.settings);
   const auto keys = listen_for_keys(settings, console);
-  TestRun test(std::move(plan), settings, console);
-  if (!test.run()) return;
-  test.record_result();
-  test.remove_files();
+  RunDisplay display(console, settings, work);
+  TestPlan plan = settings.plan_for(work, request);
+  plan.shift = command.shift;
+  plan.audience = command.report ? TestPlan::Audience::gimps : TestPlan::Audience::user;
+  if (listing && !is_listed) plan.related_line = listing->line;
+  if (!offer.job) return run_unlisted(plan, context, display);
+  console.notice(fmt::format("{} lists M{}, so this runs as that assignment.",
+                             listing->work_file.string(), work.exponent));
+  run_assignment(*queue, *offer.job, std::move(plan), context, display);
 }
 
 }  // namespace lehmer

@@ -14,7 +14,7 @@ void print_info(const EngineRequest& request, Console& console) {
        fmt::format("{} {}; GMP {}; {}", program_name, program_version, gmp_version, cuda),
        {{"version", program_version}, {"gmp", gmp_version}, {"cuda", cuda}}});
   try {
-    for (const Gpu& gpu : list_gpus_within(request.timeout_seconds)) {
+    for (const Gpu& gpu : list_gpus_within(supervision_of(request))) {
       const auto bytes = [](std::size_t count) { return static_cast<std::int64_t>(count); };
       console.report(
           {"device",

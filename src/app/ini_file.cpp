@@ -1,5 +1,4 @@
-#include "app/ini_file.hpp"
-
+// CUDALucas.ini.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,10 +6,10 @@
 #include <map>
 #include <utility>
 
+#include "app/settings.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
-#include "math/length_limits.hpp"
 
 namespace lehmer {
 namespace {
@@ -80,7 +79,7 @@ struct Value {
   }
 
   // "a; b" may be a name, or a name and a comment.
-  [[nodiscard]] std::filesystem::path path() const {
+  [[nodiscard]] fs::path path() const {
     const auto name = trimmed(text);
     const auto mark = name.find_first_of("#;");
     if (!is_quoted && mark != npos &&
@@ -205,7 +204,7 @@ class IniReader {
 
 }  // namespace
 
-Settings read_ini_file(const std::filesystem::path& file, const Warn& warn) {
+Settings read_ini_file(const fs::path& file, const Warn& warn) {
   const auto whole = read_user_text(file, max_mib);
   IniReader reader;
   std::string_view text = whole;

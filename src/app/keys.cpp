@@ -1,10 +1,10 @@
-#include "app/keys.hpp"
-
+// CUDALucas's interactive keys.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "app/ini_file.hpp"
+#include "app/commands.hpp"
+#include "app/settings.hpp"
 #include "base/errors.hpp"
 #include "platform/platform.hpp"
 

@@ -9,7 +9,6 @@
 #include <thread>
 
 #include "app/commands.hpp"
-#include "app/exit_code.hpp"
 #include "base/errors.hpp"
 #include "base/side_thread.hpp"
 #include "base/stopwatch.hpp"
@@ -17,6 +16,20 @@
 
 namespace lehmer {
 namespace {
+
+// docs/usage.md lists these for users. A number never changes its meaning.
+enum class ExitCode {
+  ok = 0,
+  file = 1,
+  usage = 2,
+  no_device = 3,
+  arithmetic = 4,
+  checkpoint = 5,
+  device_failure = 6,
+  internal = 7,
+  restart = 8,
+  invalid_proof = 9,
+};
 
 constexpr const char* out_of_memory = "out of host memory";
 
@@ -89,7 +102,7 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
     return fail(error, ExitCode::usage);
   } catch (const FileError& error) {
     return fail(error, ExitCode::file);
-  } catch (const std::filesystem::filesystem_error& error) {
+  } catch (const fs::filesystem_error& error) {
     return fail(error, ExitCode::file);
   } catch (const DeviceUnavailable& error) {
     return fail(error, ExitCode::no_device);

@@ -5,7 +5,6 @@
 #include <array>
 
 #include "app/commands.hpp"
-#include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -21,8 +20,8 @@ constexpr std::array pattern_names{"solid", "checkerboard", "walking-bit", "addr
 
 class SupervisedMemory final : public TestMemory {
  public:
-  SupervisedMemory(const Gpu& gpu, std::size_t most_bytes, double timeout_seconds)
-      : memory_([=] { return make_test_memory(gpu, most_bytes); }, timeout_seconds) {}
+  SupervisedMemory(const Gpu& gpu, std::size_t most_bytes, const Supervision& supervision)
+      : memory_([=] { return make_test_memory(gpu, most_bytes); }, supervision) {}
 
   [[nodiscard]] std::size_t bytes() const override { return memory_->bytes(); }
   void fill(MemoryPattern pattern) override { memory_.call(&TestMemory::fill, pattern); }
@@ -89,7 +88,7 @@ void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console)
 
 void run_command(const MemoryTestCommand& command, const EngineRequest& request, Console& console) {
   const Gpu gpu = required_gpu(request, console);
-  SupervisedMemory memory(gpu, command.blocks * TestMemory::block_bytes, request.timeout_seconds);
+  SupervisedMemory memory(gpu, command.blocks * TestMemory::block_bytes, supervision_of(request));
   platform::catch_stop_signals();
   console.notice(fmt::format("Testing {} MiB of the {} MiB on {}.", memory.bytes() >> 20,
                              gpu.memory_bytes >> 20, gpu.name));

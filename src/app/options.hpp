@@ -9,7 +9,7 @@
 
 #include "app/settings.hpp"
 #include "base/errors.hpp"
-#include "engine/factory.hpp"
+#include "engine/choice/factory.hpp"
 #include "run/assignment.hpp"
 
 namespace lehmer {
@@ -37,7 +37,7 @@ struct StatusCommand {
 };
 
 struct VerifyCommand {
-  std::filesystem::path file;
+  fs::path file;
 };
 
 struct MemoryTestCommand {
@@ -64,9 +64,11 @@ struct TuneCommand {
 };
 
 struct Options {
-  std::variant<PrintCommand, TestCommand, QueueCommand, StatusCommand, VerifyCommand,
-               MemoryTestCommand, SelfTestCommand, BenchCommand, TuneCommand>
-      command;
+  using Command =
+      std::variant<PrintCommand, TestCommand, QueueCommand, StatusCommand, VerifyCommand,
+                   MemoryTestCommand, SelfTestCommand, BenchCommand, TuneCommand>;
+
+  Command command;
   EngineRequest engine{};
   bool print_info = false;
   std::string notice{};

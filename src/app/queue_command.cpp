@@ -5,10 +5,8 @@
 #include <vector>
 
 #include "app/commands.hpp"
-#include "app/engines.hpp"
-#include "app/keys.hpp"
+#include "app/run_display.hpp"
 #include "base/errors.hpp"
-#include "platform/platform.hpp"
 #include "queue/assignment_run.hpp"
 #include "queue/other_queues.hpp"
 #include "queue/workers.hpp"
@@ -16,55 +14,36 @@
 namespace lehmer {
 namespace {
 
-class QueueRun {
- public:
-  QueueRun(const QueueCommand& command, Console& console)
-      : command_(command),
-        console_(console),
-        settings_(command.settings),
-        queue_(command.settings.work_file, ".", warn_on(console)) {}
-
-  void run(const std::vector<EngineRequest>& requests) {
-    std::vector<Worker> workers;
-    for (const EngineRequest& request : requests) {
-      auto name = fmt::format("worker {}", workers.size());
-      if (request.device) name += fmt::format(" (GPU {})", *request.device);
-      workers.push_back(
-          {.name = name,
-           .open = [&] { make_factory(request, console_); },
-           .run =
-               [this, &request, name, index = workers.size(), count = requests.size()](
-                   const Job& job, const std::function<void()>& free_gpu) {
-                 if (!job.is_retry) announce(job.assignment, name, index);
-                 run_assignment(queue_, job,
-                                {.work = job.assignment,
-                                 .request = request,
-                                 .wished_length = command_.settings.fft_length,
-                                 .workers = count,
-                                 .on_gpu_free = free_gpu},
-                                settings_, console_);
-               }});
-    }
-    if (workers.size() > 1) console_.give_up_bar();
-    const auto keys = listen_for_keys(settings_, console_);
-    run_workers(queue_, workers, command_.wait ? WhenIdle::wait : WhenIdle::exit, console_);
+void run_queue(const QueueCommand& command, const std::vector<EngineRequest>& requests,
+               Console& console) {
+  const RunContext context = program_context(console);
+  LiveSettings settings(command.settings);
+  WorkQueue queue(command.settings.work_file, context.folder, warn_on(console), context.stop);
+  std::vector<Worker> workers;
+  for (const EngineRequest& request : requests) {
+    const auto index = static_cast<std::int64_t>(workers.size());
+    auto name = fmt::format("worker {}", index);
+    if (request.device) name += fmt::format(" (GPU {})", *request.device);
+    const auto run = [&, name, index](const Job& job, const std::function<void()>& free_gpu) {
+      const Assignment& work = job.assignment;
+      if (!job.is_retry) {
+        console.report({"assignment",
+                        fmt::format("M{} from {} goes to {}.", work.exponent,
+                                    queue.work_file().string(), name),
+                        {{"exponent", work.exponent}, {"aid", work.aid}, {"worker", index}}});
+      }
+      TestPlan plan = settings.plan_for(work, request);
+      plan.workers = requests.size();
+      plan.on_gpu_free = free_gpu;
+      RunDisplay display(console, settings, work);
+      run_assignment(queue, job, std::move(plan), context, display);
+    };
+    workers.push_back({name, [&] { make_factory(request, console); }, run});
   }
-
- private:
-  void announce(const Assignment& assignment, const std::string& name, std::size_t index) {
-    console_.report({"assignment",
-                     fmt::format("M{} from {} goes to {}.", assignment.exponent,
-                                 command_.settings.work_file.string(), name),
-                     {{"exponent", assignment.exponent},
-                      {"aid", assignment.aid},
-                      {"worker", static_cast<std::int64_t>(index)}}});
-  }
-
-  const QueueCommand& command_;
-  Console& console_;
-  LiveSettings settings_;
-  WorkQueue queue_;
-};
+  if (workers.size() > 1) console.give_up_bar();
+  const auto keys = listen_for_keys(settings, console);
+  run_workers(queue, workers, command.wait ? WhenIdle::wait : WhenIdle::exit, context);
+}
 
 }  // namespace
 
@@ -75,7 +54,7 @@ std::vector<EngineRequest> worker_requests(const QueueCommand& command,
     devices = {0};
   } else if (command.settings.devices.all) {
     try {
-      for (const Gpu& gpu : list_gpus_within(request.timeout_seconds)) devices.push_back(gpu.index);
+      for (const Gpu& gpu : list_gpus_within(supervision_of(request))) devices.push_back(gpu.index);
     } catch (const DeviceUnavailable& cause) {
       throw DeviceUnavailable(fmt::format("cannot use any GPU: {}", cause.what()));
     }
@@ -90,8 +69,8 @@ std::vector<EngineRequest> worker_requests(const QueueCommand& command,
 
 void run_command(const QueueCommand& command, const EngineRequest& request, Console& console) {
   platform::catch_stop_signals();
-  if (!command.wait && !Intake(command.settings.work_file, {}).has_any_file()) {
-    const auto others = unserved_work(command.settings.work_file);
+  if (!command.wait && !Intake(command.settings.work_file).has_any_file()) {
+    const auto others = unserved_work(command.settings.work_file, ".");
     for (const auto& sentence : others) console.notice(sentence);
     if (!others.empty()) return;
     return console.notice(fmt::format(
@@ -100,7 +79,7 @@ void run_command(const QueueCommand& command, const EngineRequest& request, Cons
   }
   const auto requests = worker_requests(command, request);
   console.open_log(log_file);
-  QueueRun(command, console).run(requests);
+  run_queue(command, requests, console);
 }
 
 }  // namespace lehmer

@@ -1,59 +1,200 @@
 // Tells the user how a test is going.
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
-#include <string>
+#include <utility>
 
 #include "app/console.hpp"
+#include "app/report_line.hpp"
 #include "app/settings.hpp"
-#include "run/host.hpp"
-#include "run/result.hpp"
+#include "base/text.hpp"
+#include "base/user_text.hpp"
+#include "engine/choice/cudalucas_lengths.hpp"
+#include "kinds/ll/kind.hpp"
+#include "platform/platform.hpp"
+#include "run/run.hpp"
 
 namespace lehmer {
 
-class TestDisplay {
+class RunDisplay final : public RunObserver {
  public:
-  // The settings may change between two calls.
-  TestDisplay(Console& console, const Settings& settings, const TestSpec& spec)
-      : console_(console),
-        settings_(settings),
-        spec_(spec),
-        exponent_(spec.exponent),
-        last_iteration_(std::min(spec.last_iteration(), settings.test.stop_iteration)) {}
+  RunDisplay(Console& console, const LiveSettings& settings, const TestSpec& spec)
+      : console_(console), settings_(settings), spec_(spec) {}
 
-  // Seconds per iteration, once `advanced` has been called.
-  [[nodiscard]] double recent_pace() const { return recent_seconds_ / recent_iterations_; }
+  void started(const TestState& state, const Engine& engine, const Gpu* gpu) override {
+    note_unused_settings(engine, gpu);
+    const auto device = device_name(gpu);
+    const auto pci_bus_id = gpu != nullptr ? gpu->pci_bus_id : "";
+    fft_length_ = engine.fft_length();
+    reported_iteration_ = state.iteration;
+    auto text = state.iteration == 0
+                    ? fmt::format("Testing M{}", exponent_)
+                    : fmt::format("Resuming M{} at iteration {}", exponent_, state.iteration);
+    if (spec_.kind != &ll_kind) text += fmt::format(" ({})", spec_.kind->name);
+    text += " on " + device + (pci_bus_id.empty() ? "" : " (PCI " + pci_bus_id + ")");
+    text += fmt::format(": {} engine", engine.name());
+    if (fft_length_) {
+      text += fmt::format(", FFT length {} ({:.2f} bits a word)", length_text(fft_length_),
+                          1.0 * exponent_ / *fft_length_);
+    }
+    text += fmt::format(", shift {}", state.shift);
+    if (settings_.get().test.paranoid && spec_.kind == &ll_kind) text += ", every iteration twice";
+    console_.report({"start",
+                     text,
+                     {{"exponent", exponent_},
+                      {"iteration", state.iteration},
+                      {"engine", std::string(engine.name())},
+                      {"fft-length", fft_length_.value_or(0)},
+                      {"device", device},
+                      {"pci-bus-id", pci_bus_id},
+                      {"shift", state.shift},
+                      {"test", std::string(spec_.kind->name)}}});
+  }
 
-  // Forgets the pace so far.
-  void restart_estimate();
+  void advanced(const LiveProgress& progress) override {
+    if (since_bar_.seconds() < 0.1) return;
+    since_bar_ = {};
+    const std::uint32_t iteration = progress.iteration;
+    const double pace = progress.seconds_per_iteration;
+    console_.show_bar(
+        fmt::format("M{}", exponent_), fraction_done(iteration),
+        fmt::format("{:5.2f}%  {} left  {:.1f} us/iter", 100 * fraction_done(iteration),
+                    duration_text(pace * (last_iteration_ - iteration)), 1e6 * pace));
+  }
 
-  void started(const TestState& state, const Engine& engine, const std::string& device,
-               const std::string& pci_bus_id);
-  void advanced(std::uint32_t iteration, double seconds_per_iteration);
-  void reported(const Report& report);
-  void rolled_back(const Rollback& rollback);
-  void verified(std::uint32_t iteration, double seconds);
-  void stopped(const TestState& state, const std::filesystem::path& checkpoint);
-  void finished(const Result& result);
+  void restart_estimate() override { estimate_seconds_ = estimate_iterations_ = 0; }
+
+  void reported(const Report& report) override {
+    const double seconds_left = report.seconds_per_iteration * (last_iteration_ - report.iteration);
+    const double microseconds = 1e6 * report.seconds_per_iteration;
+    Event event{
+        "progress",
+        fmt::format(
+            "M{}  iteration {} ({:.2f}%)  res64 {}  FFT {}  round-off {:.4f}  {:.1f} us/iter"
+            "  {} left",
+            exponent_, report.iteration, 100 * fraction_done(report.iteration),
+            res64_text(report.res64), length_text(fft_length_), report.round_off, microseconds,
+            duration_text(seconds_left)),
+        {{"exponent", exponent_},
+         {"iteration", report.iteration},
+         {"res64", res64_text(report.res64)},
+         {"fft-length", fft_length_.value_or(0)},
+         {"round-off", report.round_off},
+         {"us-per-iteration", microseconds},
+         {"seconds-left", seconds_left}}};
+    if (const auto style = settings_.get().output) {
+      report_in_style(*style, report, std::move(event));
+    } else {
+      console_.progress(event);
+    }
+    reported_iteration_ = report.iteration;
+  }
+
+  void rolled_back(const Rollback& rollback) override {
+    console_.warn(fmt::format("M{}: {} by iteration {}; going back to iteration {}{}", exponent_,
+                              rollback.cause, rollback.failed_by_iteration,
+                              rollback.back_to_iteration,
+                              rollback.longer_fft ? " with a longer FFT" : ""));
+  }
+
+  void verified(std::uint32_t iteration, double seconds) override {
+    console_.progress({lower_case(spec_.kind->check),
+                       fmt::format("M{}  iteration {} passed the {} check in {:.1f} s", exponent_,
+                                   iteration, spec_.kind->check, seconds),
+                       {{"exponent", exponent_}, {"iteration", iteration}, {"seconds", seconds}}});
+  }
+
+  void stopped(const TestState& state, const fs::path& checkpoint) override {
+    console_.report({"stop",
+                     fmt::format("M{} stopped at iteration {}, res64 {}; saved in {}", exponent_,
+                                 state.iteration, res64_text(state.res64()), checkpoint.string()),
+                     {{"exponent", exponent_},
+                      {"iteration", state.iteration},
+                      {"res64", res64_text(state.res64())},
+                      {"fft-length", fft_length_.value_or(0)},
+                      {"checkpoint", checkpoint.string()}}});
+  }
+
+  void finished(const Result& result) override {
+    Event event{"result", verdict_text(result), {{"exponent", exponent_}}};
+    auto& fields = event.fields;
+    if (result.status.empty()) {
+      fields.emplace_back(spec_.kind->mark_key, result.mark());
+    } else {
+      fields.emplace_back("status", std::string(result.status));
+      fields.emplace_back("res64", res64_text(result.res64));
+    }
+    fields.insert(fields.end(), {{"fft-length", fft_length_.value_or(0)},
+                                 {"shift", result.shift},
+                                 {"error-code", error_code(result.errors)},
+                                 {"seconds", result.seconds},
+                                 {"test", std::string(spec_.kind->name)}});
+    console_.report(event);
+  }
 
  private:
-  [[nodiscard]] double fraction_done(std::uint32_t iteration) const;
-  void report_in_style(const OutputStyle& style, const Report& report, Event event);
+  [[nodiscard]] double fraction_done(std::uint32_t iteration) const {
+    return 1.0 * iteration / last_iteration_;
+  }
+
+  void note_unused_settings(const Engine& engine, const Gpu* gpu) {
+    const Settings settings = settings_.get();
+    if (settings.test.paranoid && spec_.kind != &ll_kind) {
+      console_.notice_once(
+          fmt::format("--paranoid has no effect where the {} check covers every iteration.",
+                      spec_.kind->check));
+    }
+    auto names = settings.meaningless;
+    if (gpu == nullptr) {
+      names.insert(names.end(), settings.gpu_only.begin(), settings.gpu_only.end());
+    } else {
+      const auto note_file = [&](const fs::path& file) {
+        if (std::error_code absent; exists(file, absent)) names.push_back(file.string());
+      };
+      if (!engine_row(engine_named(engine.name()).value()).takes_listed_lengths)
+        note_file(cudalucas_length_file(gpu->name));
+      note_file(gpu->name + " threads.txt");
+    }
+    if (names.empty()) return;
+    console_.notice_once(
+        fmt::format("No effect on the {} engine: {}.", engine.name(), fmt::join(names, ", ")));
+  }
+
+  void report_in_style(const OutputStyle& style, const Report& report, Event event) {
+    const auto iterations = report.iteration - reported_iteration_;
+    const double seconds = iterations * report.seconds_per_iteration;
+    estimate_seconds_ += seconds;
+    estimate_iterations_ += iterations;
+    fading_round_off_ = std::max<double>(
+        report.round_off, fading_round_off_ * settings_.get().error_reset_percent / 100);
+    event.text = report_line(style, {.local_time = platform::local_time(std::time(nullptr)),
+                                     .exponent = exponent_,
+                                     .iteration = report.iteration,
+                                     .last_iteration = spec_.last_iteration(),
+                                     .shift = report.shift,
+                                     .fft_length = fft_length_.value_or(0),
+                                     .res64 = report.res64,
+                                     .round_off = fading_round_off_,
+                                     .seconds_per_iteration = report.seconds_per_iteration,
+                                     .seconds_since_report = seconds,
+                                     .seconds_left = estimate_seconds_ / estimate_iterations_ *
+                                                     (last_iteration_ - report.iteration)});
+    if (is_header_due(style, styled_reports_++)) console_.heading(style.header);
+    console_.report(event);
+  }
 
   Console& console_;
-  const Settings& settings_;
+  const LiveSettings& settings_;
   TestSpec spec_;
-  Exponent exponent_;
-  std::uint32_t last_iteration_;  // where this run will end
-  std::uint32_t fft_length_ = 0;
-
-  // The pace of the last few seconds, for a bar that does not flicker.
-  std::uint32_t iteration_ = 0;
-  double recent_seconds_ = 0;
-  double recent_iterations_ = 0;
-  double seconds_undrawn_ = 0;
+  Exponent exponent_ = spec_.exponent;
+  // Where this run will end.
+  std::uint32_t last_iteration_ =
+      std::min(spec_.last_iteration(), settings_.get().test.stop_iteration);
+  FftLength fft_length_;
+  Stopwatch since_bar_;
 
   // CUDALucas's lines estimate from the mean pace, and show a round-off that fades.
   std::uint32_t reported_iteration_ = 0;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
-#include "app/engines.hpp"
 #include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -27,7 +26,7 @@ bool check_and_report(const KnownResidue& known, Engine& engine, Console& consol
                   {{"exponent", known.exponent},
                    {"iteration", known.iteration},
                    {"engine", std::string(engine.name())},
-                   {"fft-length", engine.fft_length()},
+                   {"fft-length", engine.fft_length().value_or(0)},
                    {"shift", shift},
                    {"round-off", outcome.health.round_off},
                    {"res64", res64_text(outcome.res64)},
@@ -40,7 +39,7 @@ bool check_and_report(const KnownResidue& known, Engine& engine, Console& consol
 
 void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& request,
                    Console& console) {
-  const auto factory = make_shared_factory(request, console);
+  const auto factory = make_factory(request, console);
   const bool on_cpu = factory->gpu() == nullptr;
   console.heading("  exponent  engine  length  round-off  res64");
   std::int64_t passed = 0;
@@ -53,7 +52,7 @@ void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& 
     }
     const auto engine = make_supervised_engine(
         [factory, exponent = known.exponent] { return factory->make_preferring_gpu(exponent); },
-        request.timeout_seconds);
+        factory->supervision());
     ++(check_and_report(known, *engine, console) ? passed : failed);
   }
 

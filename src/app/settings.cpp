@@ -17,7 +17,7 @@
 namespace lehmer {
 namespace {
 
-bool is_one_file(const std::filesystem::path& one, const std::filesystem::path& other) {
+bool is_one_file(const fs::path& one, const fs::path& other) {
   std::error_code absent;
   const auto resolved = [&](const auto& path) {
     return weakly_canonical(absolute(end_of_links(path)), absent);
@@ -26,12 +26,11 @@ bool is_one_file(const std::filesystem::path& one, const std::filesystem::path& 
 }
 
 void refuse_files_with_two_jobs(const Settings& settings) {
-  std::vector<std::pair<std::filesystem::path, std::string_view>> files{
-      {settings.work_file, "work file"},
-      {settings.results_file, "results file"},
-      {settings.ini_file, "ini file"},
-      {log_file, "log"},
-      {anchor_name, "lock"}};
+  std::vector<std::pair<fs::path, std::string_view>> files{{settings.work_file, "work file"},
+                                                           {settings.results_file, "results file"},
+                                                           {settings.ini_file, "ini file"},
+                                                           {log_file, "log"},
+                                                           {anchor_name, "lock"}};
   for (auto& file : WorkFile::add_files_of(settings.work_file)) {
     files.emplace_back(std::move(file), "add file");
   }
@@ -70,7 +69,7 @@ void Settings::set_fft_length(std::string_view text) {
   fft_length = text == "0" ? std::nullopt : std::optional(parse_fft_length(text));
 }
 
-void Settings::use_work_file(std::filesystem::path file) {
+void Settings::use_work_file(fs::path file) {
   work_file = std::move(file);
   worker_number = WorkFile::worker_number_of(work_file);
   // Nearly every ini file names the default.
@@ -86,6 +85,19 @@ void Settings::set_error_limit(std::uint32_t limit) {
 
 std::uint32_t Settings::error_limit() const {
   return static_cast<std::uint32_t>(std::lround(100 * test.round_off_limit));
+}
+
+TestPlan LiveSettings::plan_for(const Assignment& work, const EngineRequest& request) const {
+  const auto controls = [this] {
+    const Settings now = get();
+    RunControls wanted{now.test, {}, now.length_steps, now.estimate_resets};
+    if (now.keep_checkpoints) wanted.keep_folder = now.keep_folder;
+    if (now.polite && now.polite_interval != 0) wanted.test.max_batch = now.polite_interval;
+    return wanted;
+  };
+  const Settings now = get();
+  return {work,          request,          wishes_,           controls,
+          now.work_file, now.results_file, now.worker_number, now.fft_length};
 }
 
 std::uint32_t parse_count(std::string_view name, std::string_view text, std::uint32_t least,

@@ -1,9 +1,7 @@
 // What the ini file sets, the command line overrides, and the keys change during a run.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
-#include <filesystem>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -11,8 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "kinds/prp/proof/plan.hpp"
-#include "run/host.hpp"
+#include "base/errors.hpp"
+#include "kinds/kinds.hpp"
+#include "run/plan.hpp"
 
 namespace lehmer {
 
@@ -42,22 +41,22 @@ struct Settings {
 
   // A work file of AutoPrimeNet's --prpll mode brings its worker's number and its results file.
   // Throws a UsageError if a file would have two jobs.
-  void use_work_file(std::filesystem::path file);
+  void use_work_file(fs::path file);
 
   // In hundredths; it is moved into its range, as CUDALucas does.
   void set_error_limit(std::uint32_t limit);
   [[nodiscard]] std::uint32_t error_limit() const;
 
-  std::filesystem::path ini_file = "CUDALucas.ini";
-  std::filesystem::path work_file = "worktodo.txt";
-  std::filesystem::path results_file = "results.txt";
+  fs::path ini_file = "CUDALucas.ini";
+  fs::path work_file = "worktodo.txt";
+  fs::path results_file = "results.txt";
   std::optional<std::uint32_t> worker_number;  // AutoPrimeNet's, in its --prpll mode
-  std::filesystem::path keep_folder = "savefiles";
+  fs::path keep_folder = "savefiles";
   bool keep_checkpoints = false;
   bool print_info = false;
   bool keys = false;
   Devices devices;
-  std::optional<std::uint32_t> fft_length;  // a wish, dropped for an exponent that it cannot hold
+  FftLength fft_length;  // a wish, dropped for an exponent that it cannot hold
   TestSettings test;
   ProofWishes proof;
   bool polite = false;
@@ -77,7 +76,8 @@ struct Settings {
 // Settings that one thread changes while others work by them.
 class LiveSettings {
  public:
-  explicit LiveSettings(Settings settings) : settings_(std::move(settings)) {}
+  explicit LiveSettings(Settings settings)
+      : wishes_{settings.proof}, settings_(std::move(settings)) {}
 
   [[nodiscard]] Settings get() const {
     const std::scoped_lock lock(mutex_);
@@ -87,15 +87,15 @@ class LiveSettings {
   void set(Settings settings) {
     const std::scoped_lock lock(mutex_);
     settings_ = std::move(settings);
-    ++version_;
   }
 
-  [[nodiscard]] unsigned version() const { return version_; }
+  // It follows these settings, which must outlive it.
+  [[nodiscard]] TestPlan plan_for(const Assignment& work, const EngineRequest& request) const;
 
  private:
+  KindWishes wishes_;
   mutable std::mutex mutex_;
   Settings settings_;
-  std::atomic<unsigned> version_ = 0;
 };
 
 inline constexpr std::uint32_t max_count = 0x7FFF'FFFF;
@@ -104,5 +104,12 @@ inline constexpr std::uint32_t max_count = 0x7FFF'FFFF;
 std::uint32_t parse_count(std::string_view name, std::string_view text, std::uint32_t least,
                           std::uint32_t most = max_count);
 double parse_gigabytes(std::string_view name, std::string_view text);
+
+// The defaults, with an ini file's settings. A line that sets nothing is passed to `warn`. A value
+// that cannot be used throws UsageError; a file that cannot, FileError.
+Settings read_ini_file(const fs::path& file, const Warn& warn);
+
+// The ini keys that have an effect.
+std::vector<std::string> ini_key_names();
 
 }  // namespace lehmer

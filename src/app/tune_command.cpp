@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "app/commands.hpp"
-#include "app/engines.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "engine/choice/timing.hpp"
 #include "engine/supervisor.hpp"
-#include "engine/timing.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
@@ -47,7 +46,7 @@ double time_and_report(const Trial& trial, const Gpu& gpu, int passes, double ti
   };
   auto patience = Supervisor::for_a_start(timeout_seconds);
   patience.seconds += passes;
-  const double microseconds = Supervisor().run(patience, time);
+  const double microseconds = Supervisor(platform::stop_requested).run(patience, time);
   console.report({"timing",
                   fmt::format("{:<6} {:>7}  {:>12}  {:>10.1f}", engine_name(trial.kind),
                               length_text(fft_length), limit, microseconds),

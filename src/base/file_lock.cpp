@@ -10,12 +10,9 @@
 #include "base/files.hpp"
 #include "base/hashes.hpp"
 #include "base/owned_file.hpp"
-#include "base/stopwatch.hpp"
 
 namespace lehmer {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Past the bytes that stand for exponents.
 std::uint64_t byte_for(const fs::path& file) {
@@ -24,20 +21,7 @@ std::uint64_t byte_for(const fs::path& file) {
 
 }  // namespace
 
-std::optional<Claim> Claim::try_take(const std::vector<fs::path>& folders, Exponent exponent) {
-  Claim claim;
-  for (const fs::path& folder : folders) {
-    claim.locks_.push_back(platform::try_lock_byte(folder / anchor_name, exponent));
-    if (!claim.locks_.back()) return std::nullopt;
-  }
-  return claim;
-}
-
-bool Claim::is_taken(const fs::path& folder, Exponent exponent) {
-  return platform::is_byte_locked(folder / anchor_name, exponent);
-}
-
-FileLock::FileLock(const fs::path& file, const Warn& warn)
+FileLock::FileLock(const fs::path& file, const Warn& warn, const StopToken& stop)
     : file_(file), lock_file_(with_suffix(file, ".lck")) {
   using std::chrono::milliseconds;
   constexpr double seconds_to_warning = 3;
@@ -46,7 +30,7 @@ FileLock::FileLock(const fs::path& file, const Warn& warn)
   bool warned = false;
   for (milliseconds pause{1}; !try_take(); pause = std::min(2 * pause, milliseconds{64})) {
     clear_if_stale(warn);
-    if (platform::stop_requested() && waited.seconds() > seconds_despite_stop) {
+    if (stop() && waited.seconds() > seconds_despite_stop) {
       throw Interrupted("Stopped while waiting for " + lock_file_.string() + ".");
     }
     if (waited.seconds() > seconds_to_warning && !std::exchange(warned, true)) {

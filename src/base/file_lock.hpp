@@ -1,32 +1,16 @@
-// How processes that share a folder keep out of each other's way. Both kinds of lock rest on the
-// system's locks on bytes of the empty file lehmer.lock, which a dead process cannot hold.
+// How processes that share a folder keep out of each other's way. The lock rests on the system's
+// locks on bytes of the empty file lehmer.lock, which a dead process cannot hold.
 #pragma once
 
-#include <filesystem>
 #include <memory>
-#include <optional>
-#include <vector>
 
 #include "base/errors.hpp"
-#include "math/exponent.hpp"
+#include "base/stop.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
 
 inline constexpr const char* anchor_name = "lehmer.lock";
-
-// The sole right to test an exponent in some folders: byte p of each one's lehmer.lock.
-class Claim {
- public:
-  // Nothing if a live process or thread has it. Throws FileError.
-  static std::optional<Claim> try_take(const std::vector<std::filesystem::path>& folders,
-                                       Exponent exponent);
-
-  static bool is_taken(const std::filesystem::path& folder, Exponent exponent);
-
- private:
-  std::vector<std::unique_ptr<platform::ByteLock>> locks_;
-};
 
 // The lock that GIMPS programs agree on: whoever creates "<file>.lck" owns the file until deleting
 // that again.
@@ -37,21 +21,21 @@ class Claim {
 class FileLock {
  public:
   // Waits, with one warning if that takes long. Throws FileError or Interrupted.
-  FileLock(const std::filesystem::path& file, const Warn& warn);
+  FileLock(const fs::path& file, const Warn& warn, const StopToken& stop);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();
 
   // Whether the file has a lock that some lehmer made.
-  static bool is_ours(const std::filesystem::path& file);
+  static bool is_ours(const fs::path& file);
 
  private:
   bool try_take();
   void clear_if_stale(const Warn& warn) const;
   [[nodiscard]] bool try_create_plain() const;
 
-  std::filesystem::path file_;
-  std::filesystem::path lock_file_;
+  fs::path file_;
+  fs::path lock_file_;
   std::unique_ptr<platform::ByteLock> guard_;
 };
 

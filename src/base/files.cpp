@@ -16,8 +16,6 @@
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char* temporary_suffix = ".lehmer-tmp";
 
 struct CloseFile {

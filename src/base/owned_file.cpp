@@ -7,8 +7,6 @@
 
 namespace lehmer {
 
-namespace fs = std::filesystem;
-
 OwnedFile::OwnedFile(fs::path path, std::string signature)
     : path_(std::move(path)),
       max_bytes_(signature.size()),

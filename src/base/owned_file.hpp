@@ -3,12 +3,12 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 
 namespace lehmer {
 
@@ -16,13 +16,12 @@ class OwnedFile {
  public:
   // In a format of ours, whose files start with `signature`. One that ends before that has nothing
   // to lose.
-  OwnedFile(std::filesystem::path path, std::string signature);
+  OwnedFile(fs::path path, std::string signature);
 
   // Recognized if `accepts` returns true for its first `max_bytes`, and throws no Error.
-  OwnedFile(std::filesystem::path path, std::size_t max_bytes,
-            std::function<bool(std::string_view)> accepts);
+  OwnedFile(fs::path path, std::size_t max_bytes, std::function<bool(std::string_view)> accepts);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] bool is_recognized() const;
   [[nodiscard]] bool is_stranger() const;
 
@@ -34,16 +33,16 @@ class OwnedFile {
   void remove() const;
 
  private:
-  std::filesystem::path path_;
+  fs::path path_;
   std::size_t max_bytes_;
   std::function<bool(std::string_view)> accepts_;
 };
 
 // `file` if that name is free, or else the first that is with 2, 3, ... after it.
-std::filesystem::path free_name(const std::filesystem::path& file);
+fs::path free_name(const fs::path& file);
 
 // Renames a file to a free name that starts "<file><suffix>". Returns the words for what became of
 // it.
-std::string set_aside(const std::filesystem::path& file, const std::string& suffix = ".bad");
+std::string set_aside(const fs::path& file, const std::string& suffix = ".bad");
 
 }  // namespace lehmer

@@ -1,10 +1,13 @@
-// A thread for calls that may never return, such as a wait inside CUDA or a write to a pipe that
-// nobody reads. Nothing can end such a call, but its caller can leave the thread behind.
+// A thread that does one job at a time for its owner. Some may never return, such as a wait inside
+// CUDA or a write to a pipe that nobody reads. Then the owner can leave the thread behind.
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <thread>
+
+#include "base/stop.hpp"
 
 namespace lehmer {
 
@@ -21,17 +24,20 @@ class SideThread {
   SideThread& operator=(const SideThread&) = delete;
   ~SideThread();
 
+  // A job that has not begun gives way to this one. The destructor waits for the last.
+  std::future<void> start(std::function<void()> job);
+
   // Waits for `job`, which must own all that it uses, and passes on what it throws. Once a job has
   // been left behind, no other is run, and each has the same outcome.
-  Outcome run(std::function<void()> job, Patience patience);
+  Outcome run(std::function<void()> job, Patience patience, const StopToken& stop);
 
   // Then the process must end without running exit handlers, since they would wait too.
   static bool any_left_behind();
 
  private:
-  struct Post;
+  struct Mailbox;
 
-  std::shared_ptr<Post> post_;
+  std::shared_ptr<Mailbox> mailbox_;
   Outcome outcome_ = Outcome::done;
   std::thread thread_;
 };

@@ -28,10 +28,10 @@ std::vector<std::vector<std::string_view>> table_rows(std::string_view text) {
   return rows;
 }
 
-std::string length_text(std::uint32_t fft_length) {
-  if (fft_length == 0) return "-";
-  if (fft_length % 1024 != 0) return std::to_string(fft_length);
-  return std::to_string(fft_length / 1024) + "K";
+std::string length_text(FftLength fft_length) {
+  if (!fft_length) return "-";
+  if (*fft_length % 1024 != 0) return std::to_string(*fft_length);
+  return std::to_string(*fft_length / 1024) + "K";
 }
 
 std::string duration_text(double seconds) {

@@ -31,8 +31,11 @@ inline bool is_digits(std::string_view text) {
 // The fields of each line of a tab-separated table, less blank lines and # comments.
 std::vector<std::vector<std::string_view>> table_rows(std::string_view text);
 
+// In words. Nothing if there is no transform, or no wish for one length.
+using FftLength = std::optional<std::uint32_t>;
+
 // "4096K" for a multiple of 1024 words, otherwise the plain number; "-" for no transform.
-std::string length_text(std::uint32_t fft_length);
+std::string length_text(FftLength fft_length);
 
 // The two largest units: "41s", "3m07s", "5h12m", "12d03h".
 std::string duration_text(double seconds);

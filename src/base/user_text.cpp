@@ -62,8 +62,7 @@ bool is_control(utf8proc_int32_t character) {
 
 }  // namespace
 
-void check_user_text(const std::filesystem::path& path, std::string_view text,
-                     std::size_t max_mib) {
+void check_user_text(const fs::path& path, std::string_view text, std::size_t max_mib) {
   if (text.size() > max_mib << 20) {
     throw FileError(fmt::format("{} is larger than the limit of {} MiB", path.string(), max_mib));
   }
@@ -78,7 +77,7 @@ void check_user_text(const std::filesystem::path& path, std::string_view text,
   }
 }
 
-std::string read_user_text(const std::filesystem::path& path, std::size_t max_mib) {
+std::string read_user_text(const fs::path& path, std::size_t max_mib) {
   auto text = read_file(path, (max_mib << 20) + 1);
   check_user_text(path, text, max_mib);
   return text;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <string_view>
+
+#include "base/files.hpp"
 
 namespace lehmer {
 
@@ -12,8 +13,8 @@ inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
 
 // Both throw a FileError that names the cause if the file is too large, has more than 250,000
 // lines, or is not 8-bit text.
-void check_user_text(const std::filesystem::path& path, std::string_view text, std::size_t max_mib);
-std::string read_user_text(const std::filesystem::path& path, std::size_t max_mib);
+void check_user_text(const fs::path& path, std::string_view text, std::size_t max_mib);
+std::string read_user_text(const fs::path& path, std::size_t max_mib);
 
 // Takes a line off the front of `text`, with its LF, CRLF or CR.
 std::string_view take_text_line(std::string_view& text);

@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <set>
 
 #include "base/files.hpp"
 #include "compat/prpll_files.hpp"
 
 namespace lehmer {
-
-namespace fs = std::filesystem;
 
 // From 10 million a letter stands for the millions. It moves one place right at 35 and at 70.
 std::string prime95_save_name(Exponent exponent) {
@@ -20,19 +18,20 @@ std::string prime95_save_name(Exponent exponent) {
   return "p" + digits.insert(place, 1, static_cast<char>('A' + millions - 10 - 25 * place));
 }
 
-std::vector<ForeignSave> foreign_saves(const fs::path& folder, const TestSpec& test) {
-  std::vector<ForeignSave> saves;
-  if (test.kind == TestKind::cert) return saves;
+std::vector<std::string> foreign_saves(const fs::path& folder, Exponent exponent, OwnTest test) {
+  std::vector<std::string> saves;
+  std::set<fs::path> named;
   const auto note = [&](const fs::path& file, std::string_view writer) {
     const auto path = file.lexically_normal();
-    std::error_code absent;
-    if (is_regular_file(path, absent) && std::ranges::count(saves, path, &ForeignSave::file) == 0) {
-      saves.push_back({path, writer});
-    }
+    if (std::error_code absent; !is_regular_file(path, absent) || !named.insert(path).second)
+      return;
+    saves.push_back(fmt::format(
+        "{} looks like a save of M{} from {}. This test cannot go on from it, and leaves it alone",
+        path.string(), exponent, writer));
   };
-  const auto p = std::to_string(test.exponent);
+  const auto p = std::to_string(exponent);
   for (const char* suffix : {"", ".bu", ".bu2"}) {
-    note(folder / (prime95_save_name(test.exponent) + suffix), "Prime95 or Mlucas");
+    note(folder / (prime95_save_name(exponent) + suffix), "Prime95 or Mlucas");
   }
   for (const char* prefix : {"p", "q"}) note(folder / (prefix + p), "Mlucas");
   for (const char* prefix : {"m_", "llsafe_m_"}) note(folder / (prefix + p + ".ckpt"), "PrMers");
@@ -41,14 +40,13 @@ std::vector<ForeignSave> foreign_saves(const fs::path& folder, const TestSpec& t
     if (file.extension() == ".owl") note(file, "gpuowl");
   }
 
-  if (test.kind == TestKind::ll) {
-    const auto files = PrpllPrpFiles(folder, test.exponent).saves();
+  if (test == OwnTest::ll) {
+    const auto files = PrpllPrpFiles(folder, exponent).saves();
     if (!files.empty()) note(files.front(), "a PRP test by PRPLL or gpuowl");
     return saves;
   }
   for (const char* prefix : {"c", "t"}) note(folder / (prefix + p), "an LL test by CUDALucas");
-  const auto files =
-      numbered_files({folder / ("ll-" + p), folder / p, folder}, test.exponent, ".ll");
+  const auto files = numbered_files({folder / ("ll-" + p), folder / p, folder}, exponent, ".ll");
   if (!files.empty()) note(files.front(), "an LL test by PRPLL");
   return saves;
 }

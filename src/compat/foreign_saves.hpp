@@ -1,22 +1,19 @@
 // The saves of an exponent that other GIMPS programs have left, and that a test cannot take over.
 #pragma once
 
-#include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "run/kind.hpp"
+#include "base/files.hpp"
+#include "math/exponent.hpp"
 
 namespace lehmer {
 
-struct ForeignSave {
-  std::filesystem::path file;
-  std::string_view writer;
-};
+// Such a test goes on from some saves, which are then not named.
+enum class OwnTest { ll, prp };
 
-// Goes by names alone.
-std::vector<ForeignSave> foreign_saves(const std::filesystem::path& folder, const TestSpec& test);
+// A warning for each. Goes by names alone.
+std::vector<std::string> foreign_saves(const fs::path& folder, Exponent exponent, OwnTest test);
 
 // Prime95 fits an exponent below 80 million into seven characters.
 std::string prime95_save_name(Exponent exponent);

@@ -5,26 +5,21 @@
 #include <utility>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
-#include "base/user_text.hpp"
 #include "compat/peer_formats.hpp"
 #include "compat/prpll_files.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
 
-namespace fs = std::filesystem;
-
 std::int64_t worth_of(const TestState& state) {
-  const bool is_unshifted_ll = state.kind == TestKind::ll && state.shift == 0;
-  return std::int64_t{state.iteration} - (is_unshifted_ll ? state.last_iteration() / 20 : 0);
+  return std::int64_t{state.iteration} - (state.shift == 0 ? state.last_iteration() / 20 : 0);
 }
 
-PeerFiles::PeerFiles(fs::path folder, Exponent exponent)
-    : folder_(std::move(folder)), exponent_(exponent) {}
+PeerFiles::PeerFiles(fs::path folder, const TestSpec& test)
+    : folder_(std::move(folder)), test_(test) {}
 
-PeerFiles::Search PeerFiles::search() const {
-  Search found;
+PeerSearch PeerFiles::search() const {
+  PeerSearch found;
   found.faults = visit_files(1, [&](const fs::path& file, TestState state) {
     if (found.state && worth_of(state) <= worth_of(*found.state)) return;
     found.state = std::move(state);
@@ -54,7 +49,7 @@ std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& v
     for (const fs::path& file : files) {
       if (std::error_code absent; visited == most || !is_regular_file(file, absent)) continue;
       try {
-        visit(file, decode(read_file(file, max_checkpoint_bytes(exponent_)), exponent_));
+        visit(file, decode(read_file(file, max_checkpoint_bytes(test_)), test_));
         ++visited;
       } catch (const Error& cause) {
         faults.push_back(file.string() + ": " + cause.what());
@@ -66,7 +61,7 @@ std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& v
   return faults;
 }
 
-void PeerFiles::write_cudalucas(const TestState& state, std::uint32_t fft_length) const {
+void PeerFiles::write_cudalucas(const TestState& state, FftLength fft_length) const {
   const auto file = named("c");
   if (progress_copy().is_stranger()) {
     if (!as_save(file, decode_cudalucas).is_recognized()) {
@@ -99,40 +94,20 @@ void PeerFiles::remove_all() const {
 }
 
 OwnedFile PeerFiles::as_save(const fs::path& file, Decode decode) const {
-  return {file, max_checkpoint_bytes(exponent_), [=, exponent = exponent_](std::string_view bytes) {
-            return decode(bytes, exponent).exponent() == exponent;
-          }};
+  return {file, max_checkpoint_bytes(test_),
+          [=, test = test_](std::string_view bytes) { return decode(bytes, test).spec() == test; }};
 }
 
 OwnedFile PeerFiles::progress_copy() const {
-  return {named("c"), max_checkpoint_bytes(exponent_), is_progress_copy};
+  return {named("c"), max_checkpoint_bytes(test_), is_progress_copy};
 }
 
 fs::path PeerFiles::named(const std::string& prefix) const {
-  return (folder_ / (prefix + std::to_string(exponent_))).lexically_normal();
+  return (folder_ / (prefix + std::to_string(test_.exponent))).lexically_normal();
 }
 
 std::vector<fs::path> PeerFiles::ll_files() const {
-  return numbered_files({named("ll-"), named(""), folder_}, exponent_, ".ll");
-}
-
-void keep_checkpoint(const fs::path& folder, const TestState& state, std::uint32_t fft_length,
-                     const Warn& warn) {
-  std::error_code reported_by_the_write;
-  create_directories(folder, reported_by_the_write);
-  const Exponent p = state.exponent();
-  const bool is_ll = state.kind == TestKind::ll;
-  const auto suffix =
-      is_ll ? platform::kept_checkpoint_suffix : "." + lower_case(kind_name(state.kind)) + ".ckpt";
-  const OwnedFile file(
-      folder / fmt::format("s{}.{}.{}{}", p, state.iteration, res64_text(state.res64()), suffix),
-      max_checkpoint_bytes(p, state.kind), [&](std::string_view bytes) {
-        const auto kept =
-            is_ll ? decode_cudalucas(bytes, p) : decode_checkpoint(bytes, p, state.kind);
-        return kept.iteration == state.iteration;
-      });
-  if (file.is_recognized()) return;  // it may be another run's, and is as good
-  file.replace(is_ll ? encode_cudalucas(state, fft_length) : encode_checkpoint(state), warn);
+  return numbered_files({named("ll-"), named(""), folder_}, test_.exponent, ".ll");
 }
 
 }  // namespace lehmer

@@ -3,15 +3,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/errors.hpp"
-#include "base/owned_file.hpp"
-#include "run/state.hpp"
+#include "run/checkpoint_store.hpp"
 
 namespace lehmer {
 
@@ -22,16 +19,10 @@ std::int64_t worth_of(const TestState& state);
 // Writes throw FileError.
 class PeerFiles {
  public:
-  struct Search {
-    std::optional<TestState> state;  // the sound one of the most worth
-    std::filesystem::path file;
-    std::vector<std::string> faults;  // each names a file and the cause
-  };
-
-  PeerFiles(std::filesystem::path folder, Exponent exponent);
+  PeerFiles(fs::path folder, const TestSpec& test);
 
   // Looks at c<p>, t<p>, and <p>-<k>.ll here, in ll-<p>/ and in <p>/. Changes nothing.
-  [[nodiscard]] Search search() const;
+  [[nodiscard]] PeerSearch search() const;
 
   // The sound states of the same files.
   [[nodiscard]] std::vector<TestState> all_states() const;
@@ -41,7 +32,7 @@ class PeerFiles {
 
   // c<p>, for AutoPrimeNet's --cudalucas mode, once `state` is on the disk in our own format.
   // CUDALucas's own becomes c<p>.orig. A file that is neither is left, and that throws.
-  void write_cudalucas(const TestState& state, std::uint32_t fft_length) const;
+  void write_cudalucas(const TestState& state, FftLength fft_length) const;
 
   // Removes our c<p>, and puts CUDALucas's back.
   void withdraw_progress() const;
@@ -50,27 +41,21 @@ class PeerFiles {
   void remove_all() const;
 
  private:
-  using Visit = std::function<void(const std::filesystem::path&, TestState)>;
+  using Visit = std::function<void(const fs::path&, TestState)>;
 
   // Visits the newest `most` sound files of each program, and returns the faults on the way.
   // NOLINTNEXTLINE(modernize-use-nodiscard)
   std::vector<std::string> visit_files(std::size_t most, const Visit& visit) const;
 
-  using Decode = TestState (*)(std::string_view, Exponent);
-  [[nodiscard]] OwnedFile as_save(const std::filesystem::path& file, Decode decode) const;
+  [[nodiscard]] OwnedFile as_save(const fs::path& file, Decode decode) const;
   [[nodiscard]] OwnedFile progress_copy() const;
 
-  [[nodiscard]] std::filesystem::path named(const std::string& prefix) const;
+  [[nodiscard]] fs::path named(const std::string& prefix) const;
 
-  [[nodiscard]] std::vector<std::filesystem::path> ll_files() const;
+  [[nodiscard]] std::vector<fs::path> ll_files() const;
 
-  std::filesystem::path folder_;
-  Exponent exponent_;
+  fs::path folder_;
+  TestSpec test_;
 };
-
-// <folder>/s<p>.<k>.<res64>: in CUDALucas's format for LL, or else as a checkpoint of ours, with
-// the kind as a further suffix. Throws FileError.
-void keep_checkpoint(const std::filesystem::path& folder, const TestState& state,
-                     std::uint32_t fft_length, const Warn& warn);
 
 }  // namespace lehmer

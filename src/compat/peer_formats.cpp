@@ -119,18 +119,17 @@ std::uint32_t cudalucas_checksum(std::string_view bytes) {
   return crc;
 }
 
-std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length, CudalucasCopy copy) {
+std::string encode_cudalucas(const TestState& state, FftLength fft_length, CudalucasCopy copy) {
   const Exponent p = state.exponent();
   // CUDALucas has only multiples of 1024, and starts again if it reads 0. 16 bits a word are safe.
-  if (fft_length == 0 || fft_length % 1024 != 0)
-    fft_length = std::bit_ceil(std::max(p / 16, 1024U));
+  if (!fft_length || *fft_length % 1024 != 0) fft_length = std::bit_ceil(std::max(p / 16, 1024U));
   constexpr double max_ticks = std::numeric_limits<std::uint32_t>::max();
   const double ticks = std::min(std::round(state.seconds / seconds_per_tick), max_ticks);
 
   std::string bytes = state.residue.to_bytes();
   bytes.resize(padded_bytes(p));
   append(bytes, Trailer{.exponent = p,
-                        .fft_length = fft_length,
+                        .fft_length = *fft_length,
                         .next_iteration = state.iteration + 1,
                         .shift = state.shift,
                         .ticks = static_cast<std::uint32_t>(ticks),
@@ -147,7 +146,8 @@ bool is_progress_copy(std::string_view bytes) {
   return bytes.size() >= sizeof(Trailer) && last_of<Trailer>(bytes).unused == progress_mark;
 }
 
-TestState decode_cudalucas(std::string_view bytes, Exponent exponent) {
+TestState decode_cudalucas(std::string_view bytes, const TestSpec& test) {
+  const Exponent exponent = test.exponent;
   if (const auto size = padded_bytes(exponent) + sizeof(Trailer); bytes.size() != size) {
     throw DamagedCheckpoint(fmt::format("it is not {} bytes long", size));
   }
@@ -162,20 +162,22 @@ TestState decode_cudalucas(std::string_view bytes, Exponent exponent) {
   return checked({.residue = Residue::from_bytes(exponent, bytes.substr(0, padded_bytes(exponent))),
                   .shift = trailer.shift,
                   .iteration = trailer.next_iteration - 1,
-                  .seconds = trailer.ticks * seconds_per_tick});
+                  .seconds = trailer.ticks * seconds_per_tick,
+                  .kind = test.kind});
 }
 
-std::string prpll_header(const TestState& state) {
-  if (state.gerbicz) {
+std::string prpll_header(const TestState& state, std::optional<std::uint32_t> block) {
+  if (block) {
     return fmt::format("OWL PRP 13 N=1*2^{}-1 k={} block={} res64={:016x} err={} time={:.6f}\n",
-                       state.exponent(), state.iteration, state.gerbicz->block, state.res64(),
+                       state.exponent(), state.iteration, *block, state.res64(),
                        state.errors.gerbicz, state.seconds);
   }
   return fmt::format("OWL LL 13 N=1*2^{}-1 k={} time={:.6f}\n", state.exponent(), state.iteration,
                      state.seconds);
 }
 
-TestState decode_prpll(std::string_view bytes, Exponent exponent) {
+TestState decode_prpll(std::string_view bytes, const TestSpec& test) {
+  const Exponent exponent = test.exponent;
   const bool is_version_1 = bytes.starts_with("OWL LL 1 ");
   check_exponent(
       take_field<std::uint32_t>(bytes, is_version_1 ? "OWL LL 1 E=" : "OWL LL 13 N=1*2^"),
@@ -184,7 +186,8 @@ TestState decode_prpll(std::string_view bytes, Exponent exponent) {
   const double seconds = is_version_1 ? 0 : take_field<double>(bytes, " time=");
   return checked({.residue = after_prpll_header(bytes, exponent, is_version_1, " CRC="),
                   .iteration = iteration,
-                  .seconds = seconds});
+                  .seconds = seconds,
+                  .kind = test.kind});
 }
 
 PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent) {
@@ -199,7 +202,8 @@ PrpllPrpSave decode_prpll_prp(std::string_view bytes, Exponent exponent) {
   const auto failed_checks = take_field<std::uint32_t>(bytes, label(" err="));
   const double seconds = is_version_12 ? 0 : take_field<double>(bytes, " time=");
   Residue product = after_prpll_header(bytes, exponent, is_version_12, " ");
-  if (block == 0 || block > Gerbicz::max_block || iteration % block != 0 || iteration >= exponent) {
+  if (block == 0 || block > PrpllPrpSave::max_block || iteration % block != 0 ||
+      iteration >= exponent) {
     throw DamagedCheckpoint("its iteration or its block is out of range");
   }
   if (product.is_zero()) throw DamagedCheckpoint("its residue is 0");

@@ -16,18 +16,20 @@ std::uint32_t cudalucas_checksum(std::string_view bytes);
 // A copy that only shows a test's progress is marked, in a word that CUDALucas does not use.
 enum class CudalucasCopy { plain, of_progress };
 
-// `fft_length` is the one in use, or 0.
-std::string encode_cudalucas(const TestState& state, std::uint32_t fft_length,
+std::string encode_cudalucas(const TestState& state, FftLength fft_length,
                              CudalucasCopy copy = CudalucasCopy::plain);
 bool is_progress_copy(std::string_view bytes);
-TestState decode_cudalucas(std::string_view bytes, Exponent exponent);
+TestState decode_cudalucas(std::string_view bytes, const TestSpec& test);
 
-// The first line of a save file, which is all that AutoPrimeNet reads of it.
-std::string prpll_header(const TestState& state);
-TestState decode_prpll(std::string_view bytes, Exponent exponent);
+// The first line of a save file, which is all that AutoPrimeNet reads of it. With a Gerbicz
+// block it is that of a PRP test, and otherwise of an LL test.
+std::string prpll_header(const TestState& state, std::optional<std::uint32_t> block = {});
+TestState decode_prpll(std::string_view bytes, const TestSpec& test);
 
 // It holds the Gerbicz product, from which the residue must be worked out.
 struct PrpllPrpSave {
+  static constexpr std::uint32_t max_block = 2000;
+
   Residue product;
   std::uint32_t iteration;
   std::uint32_t block;

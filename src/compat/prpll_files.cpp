@@ -12,8 +12,6 @@
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Not one of PRPLL's, where it would take a bare header for a damaged file.
 fs::path progress_folder(const fs::path& folder, Exponent exponent) {
   return (folder / fmt::format("lehmer-{}", exponent)).lexically_normal();
@@ -70,7 +68,7 @@ std::vector<fs::path> PrpllPrpFiles::saves() const {
 }
 
 PrpllPrpSave PrpllPrpFiles::read(const fs::path& save) const {
-  return decode_prpll_prp(read_file(save, max_checkpoint_bytes(exponent_)), exponent_);
+  return decode_prpll_prp(read_file(save, max_save_bytes(exponent_)), exponent_);
 }
 
 fs::path PrpllPrpFiles::point_file(std::uint32_t iteration) const {
@@ -79,7 +77,7 @@ fs::path PrpllPrpFiles::point_file(std::uint32_t iteration) const {
 
 void PrpllPrpFiles::remove_all() const {
   const auto remove = [&](const fs::path& file, auto decode) {
-    OwnedFile(file, max_checkpoint_bytes(exponent_), [&](std::string_view bytes) {
+    OwnedFile(file, max_save_bytes(exponent_), [&](std::string_view bytes) {
       decode(bytes, exponent_);
       return true;
     }).remove();
@@ -92,16 +90,17 @@ void PrpllPrpFiles::remove_all() const {
   remove_if_empty(folder_);
 }
 
-void write_prpll_progress(const fs::path& folder, const TestState& state, std::uint32_t worker,
+void write_prpll_progress(const fs::path& folder, const TestState& state,
+                          std::optional<std::uint32_t> block, std::uint32_t worker,
                           const Warn& warn) {
   if (state.iteration == 0) return;  // AutoPrimeNet divides by it
   const Exponent exponent = state.exponent();
   const auto ours = progress_folder(folder, exponent);
   const auto file =
-      ours / fmt::format("{}-{:09}.{}", exponent, state.iteration, state.gerbicz ? "prp" : "ll");
+      ours / fmt::format("{}-{:09}.{}", exponent, state.iteration, block ? "prp" : "ll");
   std::error_code reported_by_the_write;
   create_directory(ours, reported_by_the_write);
-  as_progress(file).replace(prpll_header(state), warn);
+  as_progress(file).replace(prpll_header(state, block), warn);
   remove_progress_except(ours, file);
   // If this log exists and stands still, AutoPrimeNet reports a stall instead of the progress.
   append_synced(folder / fmt::format("gpuowl-{}.log", worker),

@@ -3,8 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,35 +11,37 @@
 namespace lehmer {
 
 // The <p>-<k><extension> of some folders, highest k first.
-std::vector<std::filesystem::path> numbered_files(const std::vector<std::filesystem::path>& folders,
-                                                  Exponent exponent, std::string_view extension);
+std::vector<fs::path> numbered_files(const std::vector<fs::path>& folders, Exponent exponent,
+                                     std::string_view extension);
 
 // The folder <p>/, with the saves and the proof points of a PRP test.
 class PrpllPrpFiles {
  public:
-  PrpllPrpFiles(const std::filesystem::path& folder, Exponent exponent);
+  PrpllPrpFiles(const fs::path& folder, Exponent exponent);
 
   // Newest first, with any that were moved to the folder above.
-  [[nodiscard]] std::vector<std::filesystem::path> saves() const;
+  [[nodiscard]] std::vector<fs::path> saves() const;
 
   // Throws FileError or DamagedCheckpoint.
-  [[nodiscard]] PrpllPrpSave read(const std::filesystem::path& save) const;
+  [[nodiscard]] PrpllPrpSave read(const fs::path& save) const;
 
-  [[nodiscard]] std::filesystem::path points_folder() const { return folder_ / "proof"; }
-  [[nodiscard]] std::filesystem::path point_file(std::uint32_t iteration) const;
+  [[nodiscard]] fs::path points_folder() const { return folder_ / "proof"; }
+  [[nodiscard]] fs::path point_file(std::uint32_t iteration) const;
 
   // Those that are sound, and of this exponent.
   void remove_all() const;
 
  private:
-  std::filesystem::path parent_;
-  std::filesystem::path folder_;
+  fs::path parent_;
+  fs::path folder_;
   Exponent exponent_;
 };
 
-// lehmer-<p>/<p>-<k>.ll or .prp, and a line of gpuowl-<worker>.log. Throws FileError.
-void write_prpll_progress(const std::filesystem::path& folder, const TestState& state,
-                          std::uint32_t worker, const Warn& warn);
-void remove_prpll_progress(const std::filesystem::path& folder, Exponent exponent);
+// lehmer-<p>/<p>-<k>.ll or .prp, and a line of gpuowl-<worker>.log. `block` is as for
+// prpll_header. Throws FileError.
+void write_prpll_progress(const fs::path& folder, const TestState& state,
+                          std::optional<std::uint32_t> block, std::uint32_t worker,
+                          const Warn& warn);
+void remove_prpll_progress(const fs::path& folder, Exponent exponent);
 
 }  // namespace lehmer

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "math/residue.hpp"
 
 namespace lehmer {
@@ -54,9 +55,13 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  // For reports. An engine that has no transform has length 0.
   [[nodiscard]] virtual std::string_view name() const = 0;
-  [[nodiscard]] virtual std::uint32_t fft_length() const = 0;
+  [[nodiscard]] virtual bool is_on_cpu() const = 0;
+
+  // The words of its transform, if it has one, and those that hold a residue between batches. The
+  // second puts the lengths of all engines on one scale.
+  [[nodiscard]] virtual FftLength fft_length() const = 0;
+  [[nodiscard]] virtual FftLength register_length() const = 0;
 
   // Both start as 0.
   virtual Reg new_reg() = 0;

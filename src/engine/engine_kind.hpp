@@ -4,9 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,30 +16,37 @@ enum class EngineKind { gmp, cufft, fused, ntt };
 
 inline constexpr std::array gpu_engine_kinds{EngineKind::fused, EngineKind::ntt, EngineKind::cufft};
 
-std::string_view engine_name(EngineKind kind);
-std::optional<EngineKind> engine_named(std::string_view name);
+// An engine's description of itself. Only the name applies to the CPU's.
+struct EngineRow {
+  std::string_view name;
+  bool is_exact = true;               // it works on integers: no FP64, and no round-off
+  std::uint32_t register_words = 1;   // for each word of the transform; see Engine::register_length
+  bool takes_listed_lengths = false;  // from CUDALucas's file for the card
+  const LengthLimits& (*limits)() = nullptr;
 
-// The words in which an engine holds a residue between batches, which puts all lengths on one
-// scale: the ntt engine's words are twice as wide as the others', and held as two.
-inline std::uint32_t register_length(EngineKind kind, std::uint32_t fft_length) {
-  return kind == EngineKind::ntt ? 2 * fft_length : fft_length;
+  // Whether it can transform this many words, measured or not, with `shared_bytes` a block.
+  bool (*has_length)(std::uint32_t fft_length, std::size_t shared_bytes) = nullptr;
+  std::string_view length_rule{};  // the same in words, unless it has only the tabled lengths
+
+  // Below this, a length's words are too narrow for it.
+  Exponent (*least_exponent)(std::uint32_t fft_length) = nullptr;
+};
+
+const EngineRow& engine_row(EngineKind kind);
+std::optional<EngineKind> engine_named(std::string_view name);
+inline std::string_view engine_name(EngineKind kind) { return engine_row(kind).name; }
+inline const LengthLimits& length_limits(EngineKind kind) { return engine_row(kind).limits(); }
+
+inline bool has_length(EngineKind kind, std::uint32_t fft_length, std::size_t shared = SIZE_MAX) {
+  return engine_row(kind).has_length(fft_length, shared);
 }
 
-// The rest is for GPU engines only.
-const LengthLimits& length_limits(EngineKind kind);
-
-// Whether the engine can transform this many words, measured or not, with `shared_bytes` a block.
-bool has_length(EngineKind kind, std::uint32_t fft_length,
-                std::size_t shared_bytes = std::numeric_limits<std::size_t>::max());
-
-// The same rule in words, for one who asked for `fft_length`: "its lengths are ...".
-std::string length_rule(EngineKind kind, std::uint32_t fft_length);
+inline Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
+  return engine_row(kind).least_exponent(fft_length);
+}
 
 // Just below an FP64 length's limit, a test is likely to meet excess round-off. This leaves those
 // of `lengths` that have an eighth of a bit a word to spare, or all if none has.
 void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent);
-
-// Below this, a length's words are too narrow for the engine.
-Exponent least_exponent(EngineKind kind, std::uint32_t fft_length);
 
 }  // namespace lehmer

@@ -10,8 +10,8 @@
 #include "engine/engine.hpp"
 #include "engine/engine_kind.hpp"
 #include "engine/fused/plan.hpp"
+#include "engine/memory_sweep.hpp"
 #include "engine/ntt/plan.hpp"
-#include "engine/test_memory.hpp"
 
 namespace lehmer {
 
@@ -37,7 +37,7 @@ std::vector<Gpu> list_gpus();
 
 // Within a GeForce's limits there is no FP64.
 inline bool allows(const Gpu& gpu, EngineKind kind) {
-  return gpu.limits == CardLimits::none || kind == EngineKind::ntt;
+  return gpu.limits == CardLimits::none || engine_row(kind).is_exact;
 }
 
 // Whether the engine has the length, in a shape that the card has the shared memory for.

@@ -1,5 +1,4 @@
-#include "engine/supervised_engine.hpp"
-
+// An engine under a Supervisor.
 #include <utility>
 
 #include "engine/supervisor.hpp"
@@ -9,15 +8,18 @@ namespace {
 
 class SupervisedEngine final : public Engine {
  public:
-  SupervisedEngine(EngineMaker make, double seconds) : engine_(std::move(make), seconds) {
+  SupervisedEngine(EngineMaker make, const Supervision& supervision)
+      : engine_(std::move(make), supervision) {
     // The host converts a residue word by word, and a stop must leave it the time to save one.
     constexpr double words_per_second = 10e6;
-    engine_.patience.seconds_after_stop += fft_length() / words_per_second;
-    if (fft_length() == 0) engine_.patience = Supervisor::endless;
+    engine_.patience.seconds_after_stop += fft_length().value_or(0) / words_per_second;
+    if (is_on_cpu()) engine_.patience = Supervisor::endless;
   }
 
   [[nodiscard]] std::string_view name() const override { return engine_->name(); }
-  [[nodiscard]] std::uint32_t fft_length() const override { return engine_->fft_length(); }
+  [[nodiscard]] bool is_on_cpu() const override { return engine_->is_on_cpu(); }
+  [[nodiscard]] FftLength fft_length() const override { return engine_->fft_length(); }
+  [[nodiscard]] FftLength register_length() const override { return engine_->register_length(); }
   Reg new_reg() override { return engine_.call(&Engine::new_reg); }
   Multiplicand new_multiplicand() override { return engine_.call(&Engine::new_multiplicand); }
   void load(Reg x, const Residue& value) override { engine_.call(&Engine::load, x, value); }
@@ -39,8 +41,8 @@ class SupervisedEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_supervised_engine(EngineMaker make, double seconds) {
-  return std::make_unique<SupervisedEngine>(std::move(make), seconds);
+std::unique_ptr<Engine> make_supervised_engine(EngineMaker make, const Supervision& supervision) {
+  return std::make_unique<SupervisedEngine>(std::move(make), supervision);
 }
 
 }  // namespace lehmer

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -11,14 +12,22 @@
 
 #include "base/errors.hpp"
 #include "base/side_thread.hpp"
+#include "engine/engine.hpp"
 
 namespace lehmer {
+
+struct Supervision {
+  double timeout_seconds;  // a GPU that is silent this long has hung
+  StopToken stop;
+};
 
 // Runs jobs on one thread of its own. A job must own all that it uses, since it may outlive its
 // caller. One that outlasts the patience throws DeviceLost, or Interrupted after a request to stop.
 class Supervisor {
  public:
   using Patience = SideThread::Patience;
+
+  explicit Supervisor(StopToken stop) : stop_(std::move(stop)) {}
 
   // For work of a fraction of a second.
   static Patience usual(double timeout_seconds) { return {timeout_seconds, 1}; }
@@ -33,7 +42,7 @@ class Supervisor {
   std::invoke_result_t<Job> run(Patience patience, Job job) {
     using Value = std::invoke_result_t<Job>;
     if constexpr (std::is_void_v<Value>) {
-      const auto outcome = thread_.run(std::move(job), patience);
+      const auto outcome = thread_.run(std::move(job), patience, stop_);
       if (outcome == SideThread::Outcome::timed_out) {
         throw DeviceLost(fmt::format("the GPU has not answered for {} s", patience.seconds));
       }
@@ -49,6 +58,7 @@ class Supervisor {
   }
 
  private:
+  StopToken stop_;
   SideThread thread_;
 };
 
@@ -57,8 +67,9 @@ template <class Object>
 class Supervised {
  public:
   template <class Maker>
-  Supervised(Maker make, double timeout_seconds) : patience(Supervisor::usual(timeout_seconds)) {
-    supervisor_.run(Supervisor::for_a_start(timeout_seconds),
+  Supervised(Maker make, const Supervision& supervision)
+      : patience(Supervisor::usual(supervision.timeout_seconds)), supervisor_(supervision.stop) {
+    supervisor_.run(Supervisor::for_a_start(supervision.timeout_seconds),
                     [object = object_, make = std::move(make)] { *object = make(); });
   }
   Supervised(const Supervised&) = delete;
@@ -89,5 +100,12 @@ class Supervised {
   std::shared_ptr<std::unique_ptr<Object>> object_ = std::make_shared<std::unique_ptr<Object>>();
   Supervisor supervisor_;
 };
+
+using EngineMaker = std::function<std::unique_ptr<Engine>()>;
+
+// An operation that takes more than the time-out throws DeviceLost, and one that holds up a stop
+// Interrupted, unless the engine is the CPU's. `make` may take ten times as long; it must own all
+// that it uses.
+std::unique_ptr<Engine> make_supervised_engine(EngineMaker make, const Supervision& supervision);
 
 }  // namespace lehmer

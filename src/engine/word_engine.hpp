@@ -15,7 +15,9 @@ namespace lehmer {
 
 class WordEngine : public Engine {
  public:
-  [[nodiscard]] std::uint32_t fft_length() const final { return fft_length_; }
+  [[nodiscard]] bool is_on_cpu() const final { return false; }
+  [[nodiscard]] FftLength fft_length() const final { return fft_length_; }
+  [[nodiscard]] FftLength register_length() const final { return layout_.length(); }
 
   Reg new_reg() final;
   Multiplicand new_multiplicand() final;

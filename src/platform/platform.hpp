@@ -5,10 +5,11 @@
 #include <cstdint>
 #include <cstdio>
 #include <ctime>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <system_error>
+
+#include "base/files.hpp"
 
 namespace lehmer::platform {
 
@@ -30,42 +31,40 @@ void stop_if_pipe(std::FILE* stream);
 std::optional<int> terminal_columns();
 
 // The folder for per-user caches, if the environment names one.
-std::optional<std::filesystem::path> user_cache_folder();
+std::optional<fs::path> user_cache_folder();
 
 // Forces a flushed file to the disk. False, with errno set, on failure.
 bool sync_file(std::FILE* file);
 
 // Forces a new name to the disk, where the file system needs and allows that.
-void sync_folder_of(const std::filesystem::path& path);
+void sync_folder_of(const fs::path& path);
 
 // Replaces `to` atomically and durably. Throws FileError.
-void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to);
+void rename_synced(const fs::path& from, const fs::path& to);
 
 // The same, but returns false if `to` exists, as far as the file system can tell that in one step.
-bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to);
+bool rename_if_free(const fs::path& from, const fs::path& to);
 
 // Opens a file for writing that must not exist yet. Null, with errno set, on failure. If `model`
 // exists, the file gets its owner, group and access list, and those of its permissions that are in
 // `most`. Where that is not allowed, it is no more open than `model`.
-std::FILE* create_like(const std::filesystem::path& file, const std::filesystem::path& model,
-                       std::filesystem::perms most);
+std::FILE* create_like(const fs::path& file, const fs::path& model, fs::perms most);
 
 // Those of a new file that has no model.
-std::filesystem::perms usual_permissions();
+fs::perms usual_permissions();
 
 // Whether two files or folders are on one file system.
-bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path& other);
+bool share_a_disk(const fs::path& one, const fs::path& other);
 
 // Whether any process has the file open for writing. Linux tells only the file's owner, and only on
 // a local file system.
 enum class Writers { none, some, unknown };
-Writers writers_of(const std::filesystem::path& file);
+Writers writers_of(const fs::path& file);
 
 // Creates an empty file that must not exist yet, and in the same step marks it in a way that other
 // programs do not. The mark may be a link to `anchor`, an empty file of the same folder.
-std::error_code create_marked(const std::filesystem::path& file,
-                              const std::filesystem::path& anchor);
-bool is_marked(const std::filesystem::path& file, const std::filesystem::path& anchor);
+std::error_code create_marked(const fs::path& file, const fs::path& anchor);
+bool is_marked(const fs::path& file, const fs::path& anchor);
 
 // What CUDALucas ends the name of a kept checkpoint with.
 extern const char* const kept_checkpoint_suffix;
@@ -80,14 +79,14 @@ class ByteLock {
 };
 
 // Null if the byte is taken. Creates the file. Throws FileError.
-std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset);
+std::unique_ptr<ByteLock> try_lock_byte(const fs::path& file, std::uint64_t offset);
 
 // To be held while appending to a file that other processes append to as well. Null where appends
 // are atomic, or if the turn does not come within a second.
-std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& file);
+std::unique_ptr<ByteLock> take_turn_to_append(const fs::path& file);
 
 // Changes nothing. False if there is no such file.
-bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset);
+bool is_byte_locked(const fs::path& file, std::uint64_t offset);
 
 // Standard input, key by key and without echo. The terminal is put back at the end.
 class Keyboard {

@@ -43,7 +43,7 @@ const mode_t creation_mask = [] {
 
 class Descriptor {
  public:
-  Descriptor(const std::filesystem::path& path, int flags)
+  Descriptor(const fs::path& path, int flags)
       : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
@@ -70,7 +70,7 @@ bool is_local(const Descriptor& file) {
 }
 
 // The file may have inherited a list from its folder that the model lacks.
-bool copy_access_list(const std::filesystem::path& model, int descriptor) {
+bool copy_access_list(const fs::path& model, int descriptor) {
   constexpr const char* name = "system.posix_acl_access";
   std::string list(XATTR_SIZE_MAX, '\0');
   const ssize_t size = getxattr(model.c_str(), name, list.data(), list.size());
@@ -84,7 +84,7 @@ bool copy_access_list(const std::filesystem::path& model, int descriptor) {
 // The mark on a file system without links. It takes no room, and FAT can store it.
 constexpr std::time_t marked_date = 1'000'000'000;
 
-std::error_code create_dated(const std::filesystem::path& file) {
+std::error_code create_dated(const fs::path& file) {
   const auto temporary = temporary_for(file);
   const std::array<timespec, 2> dates{{{marked_date, 0}, {marked_date, 0}}};
   unlink(temporary.c_str());
@@ -102,7 +102,7 @@ std::error_code create_dated(const std::filesystem::path& file) {
 // whole process.
 class LockableFile final : public ByteLock {
  public:
-  LockableFile(const std::filesystem::path& path, int flags) : file_(path, flags) {}
+  LockableFile(const fs::path& path, int flags) : file_(path, flags) {}
 
   [[nodiscard]] bool is_open() const { return file_.is_open(); }
 
@@ -207,24 +207,24 @@ std::optional<int> terminal_columns() {
   return size.ws_col != 0 ? size.ws_col : 80;
 }
 
-std::optional<std::filesystem::path> user_cache_folder() {
+std::optional<fs::path> user_cache_folder() {
   if (const auto cache = environment("XDG_CACHE_HOME"); !cache.empty()) return cache;
   if (const auto home = environment("HOME"); !home.empty()) {
-    return std::filesystem::path(home) / ".cache";
+    return fs::path(home) / ".cache";
   }
   return std::nullopt;
 }
 
 bool sync_file(std::FILE* file) { return fsync(fileno(file)) == 0; }
 
-void sync_folder_of(const std::filesystem::path& path) {
+void sync_folder_of(const fs::path& path) {
   const Descriptor folder(folder_of(path), O_RDONLY | O_DIRECTORY);
   if (folder.is_open()) fsync(folder.get());
 }
 
-void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to) {
+void rename_synced(const fs::path& from, const fs::path& to) {
   std::error_code error;
-  std::filesystem::rename(from, to, error);
+  fs::rename(from, to, error);
   if (error) {
     throw FileError("cannot rename " + from.string() + " to " + to.string() + ": " +
                     error.message());
@@ -232,7 +232,7 @@ void rename_synced(const std::filesystem::path& from, const std::filesystem::pat
   sync_folder_of(to);
 }
 
-bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to) {
+bool rename_if_free(const fs::path& from, const fs::path& to) {
   if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) {
     sync_folder_of(to);
     return true;
@@ -242,8 +242,7 @@ bool rename_if_free(const std::filesystem::path& from, const std::filesystem::pa
   return true;
 }
 
-std::FILE* create_like(const std::filesystem::path& file, const std::filesystem::path& model,
-                       std::filesystem::perms most) {
+std::FILE* create_like(const fs::path& file, const fs::path& model, fs::perms most) {
   struct stat like {};
   const bool has_model = stat(model.c_str(), &like) == 0;
   const int descriptor = open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC,
@@ -262,11 +261,9 @@ std::FILE* create_like(const std::filesystem::path& file, const std::filesystem:
   return stream;
 }
 
-std::filesystem::perms usual_permissions() {
-  return static_cast<std::filesystem::perms>(0666 & ~creation_mask);
-}
+fs::perms usual_permissions() { return static_cast<fs::perms>(0666 & ~creation_mask); }
 
-bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
+bool share_a_disk(const fs::path& one, const fs::path& other) {
   struct stat first {};
   struct stat second {};
   return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
@@ -274,7 +271,7 @@ bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path&
 }
 
 // A lease to read is refused while there is a writer. It ends with the descriptor.
-Writers writers_of(const std::filesystem::path& file) {
+Writers writers_of(const fs::path& file) {
   const Descriptor reader(file, O_RDONLY | O_NONBLOCK);
   // A writer that comes meanwhile raises a signal, and this one is ignored.
   if (!reader.is_open() || !is_local(reader) || fcntl(reader.get(), F_SETSIG, SIGURG) != 0) {
@@ -284,14 +281,13 @@ Writers writers_of(const std::filesystem::path& file) {
   return errno == EAGAIN ? Writers::some : Writers::unknown;
 }
 
-std::error_code create_marked(const std::filesystem::path& file,
-                              const std::filesystem::path& anchor) {
+std::error_code create_marked(const fs::path& file, const fs::path& anchor) {
   std::error_code error;
   create_hard_link(anchor, file, error);
   return !error || error == std::errc::file_exists ? error : create_dated(file);
 }
 
-bool is_marked(const std::filesystem::path& file, const std::filesystem::path& anchor) {
+bool is_marked(const fs::path& file, const fs::path& anchor) {
   std::error_code absent;
   struct stat status {};
   return equivalent(file, anchor, absent) ||
@@ -305,7 +301,7 @@ std::tm local_time(std::time_t time) {
   return parts;
 }
 
-std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset) {
+std::unique_ptr<ByteLock> try_lock_byte(const fs::path& file, std::uint64_t offset) {
   auto lock = std::make_unique<LockableFile>(file, O_RDWR | O_CREAT);
   if (lock->request(F_OFD_SETLK, offset)) return lock;
   const int error = errno;
@@ -313,11 +309,9 @@ std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::
   throw FileError("cannot lock " + file.string() + ": " + std::generic_category().message(error));
 }
 
-std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& /*file*/) {
-  return nullptr;
-}
+std::unique_ptr<ByteLock> take_turn_to_append(const fs::path& /*file*/) { return nullptr; }
 
-bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset) {
+bool is_byte_locked(const fs::path& file, std::uint64_t offset) {
   const auto holder = LockableFile(file, O_RDONLY).request(F_OFD_GETLK, offset);
   return holder && holder->l_type != F_UNLCK;
 }

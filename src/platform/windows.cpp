@@ -31,8 +31,7 @@ BOOL WINAPI on_console_event(DWORD event) {
 std::error_code last_error() { return {static_cast<int>(GetLastError()), std::system_category()}; }
 
 // Opens the file and closes it again.
-std::error_code touch(const std::filesystem::path& file, DWORD sharing, DWORD creation,
-                      DWORD attributes) {
+std::error_code touch(const fs::path& file, DWORD sharing, DWORD creation, DWORD attributes) {
   HANDLE handle =
       CreateFileW(file.c_str(), GENERIC_READ, sharing, nullptr, creation, attributes, nullptr);
   if (handle == INVALID_HANDLE_VALUE) return last_error();
@@ -46,7 +45,7 @@ constexpr std::uint64_t sign_of(std::uint64_t offset) { return offset + (1ULL <<
 
 class LockableFile final : public ByteLock {
  public:
-  LockableFile(const std::filesystem::path& path, DWORD access, DWORD creation)
+  LockableFile(const fs::path& path, DWORD access, DWORD creation)
       : handle_(CreateFileW(path.c_str(), access,
                             FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
                             creation, FILE_ATTRIBUTE_NORMAL, nullptr)) {}
@@ -107,7 +106,7 @@ std::optional<int> terminal_columns() {
   return screen.srWindow.Right - screen.srWindow.Left + 1;
 }
 
-std::optional<std::filesystem::path> user_cache_folder() {
+std::optional<fs::path> user_cache_folder() {
   if (const wchar_t* folder = _wgetenv(L"LOCALAPPDATA")) return folder;
   return std::nullopt;
 }
@@ -115,10 +114,10 @@ std::optional<std::filesystem::path> user_cache_folder() {
 bool sync_file(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 
 // NTFS journals names.
-void sync_folder_of(const std::filesystem::path& /*path*/) {}
+void sync_folder_of(const fs::path& /*path*/) {}
 
 // Any reader stands in the way for a moment: --status, AutoPrimeNet, a virus scanner.
-void rename_synced(const std::filesystem::path& from, const std::filesystem::path& to) {
+void rename_synced(const fs::path& from, const fs::path& to) {
   std::error_code absent;
   const auto size = file_size(to, absent);
   const Stopwatch waited;
@@ -137,7 +136,7 @@ void rename_synced(const std::filesystem::path& from, const std::filesystem::pat
   }
 }
 
-bool rename_if_free(const std::filesystem::path& from, const std::filesystem::path& to) {
+bool rename_if_free(const fs::path& from, const fs::path& to) {
   if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_WRITE_THROUGH)) return true;
   if (GetLastError() == ERROR_ALREADY_EXISTS) return false;
   rename_synced(from, to);
@@ -145,8 +144,7 @@ bool rename_if_free(const std::filesystem::path& from, const std::filesystem::pa
 }
 
 // Rights are an access list here, and `most` has no part in them.
-std::FILE* create_like(const std::filesystem::path& file, const std::filesystem::path& model,
-                       std::filesystem::perms /*most*/) {
+std::FILE* create_like(const fs::path& file, const fs::path& model, fs::perms /*most*/) {
   DWORD size = 0;
   GetFileSecurityW(model.c_str(), DACL_SECURITY_INFORMATION, nullptr, 0, &size);
   std::vector<char> rights(size);
@@ -162,27 +160,26 @@ std::FILE* create_like(const std::filesystem::path& file, const std::filesystem:
   return _fdopen(_open_osfhandle(reinterpret_cast<std::intptr_t>(handle), _O_APPEND), "ab");
 }
 
-std::filesystem::perms usual_permissions() { return std::filesystem::perms::all; }
+fs::perms usual_permissions() { return fs::perms::all; }
 
-bool share_a_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
+bool share_a_disk(const fs::path& one, const fs::path& other) {
   std::error_code absent;
   return exists(one, absent) && exists(other, absent) &&
          canonical(one, absent).root_name() == canonical(other, absent).root_name();
 }
 
-Writers writers_of(const std::filesystem::path& file) {
+Writers writers_of(const fs::path& file) {
   const auto error = touch(file, FILE_SHARE_READ | FILE_SHARE_DELETE, OPEN_EXISTING, 0);
   if (!error) return Writers::none;
   return error.value() == ERROR_SHARING_VIOLATION ? Writers::some : Writers::unknown;
 }
 
 // Not a link: its removal may be put off for as long as the anchor is open.
-std::error_code create_marked(const std::filesystem::path& file,
-                              const std::filesystem::path& /*anchor*/) {
+std::error_code create_marked(const fs::path& file, const fs::path& /*anchor*/) {
   return touch(file, FILE_SHARE_READ, CREATE_NEW, FILE_ATTRIBUTE_SYSTEM);
 }
 
-bool is_marked(const std::filesystem::path& file, const std::filesystem::path& /*anchor*/) {
+bool is_marked(const fs::path& file, const fs::path& /*anchor*/) {
   const DWORD attributes = GetFileAttributesW(file.c_str());
   return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_SYSTEM) != 0;
 }
@@ -193,7 +190,7 @@ std::tm local_time(std::time_t time) {
   return parts;
 }
 
-std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::uint64_t offset) {
+std::unique_ptr<ByteLock> try_lock_byte(const fs::path& file, std::uint64_t offset) {
   auto lock = std::make_unique<LockableFile>(file, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
   auto error = lock->lock(LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, offset);
   if (error.value() == ERROR_LOCK_VIOLATION) return nullptr;
@@ -203,7 +200,7 @@ std::unique_ptr<ByteLock> try_lock_byte(const std::filesystem::path& file, std::
 }
 
 // An append is a seek and then a write. The byte lies past any end, since a lock bars writes.
-std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& file) {
+std::unique_ptr<ByteLock> take_turn_to_append(const fs::path& file) {
   auto lock = std::make_unique<LockableFile>(file, GENERIC_READ, OPEN_EXISTING);
   const Stopwatch waited;
   while (const auto error =
@@ -216,7 +213,7 @@ std::unique_ptr<ByteLock> take_turn_to_append(const std::filesystem::path& file)
   return lock;
 }
 
-bool is_byte_locked(const std::filesystem::path& file, std::uint64_t offset) {
+bool is_byte_locked(const fs::path& file, std::uint64_t offset) {
   LockableFile reader(file, GENERIC_READ, OPEN_EXISTING);
   return reader.lock(LOCKFILE_FAIL_IMMEDIATELY, sign_of(offset)).value() == ERROR_LOCK_VIOLATION;
 }

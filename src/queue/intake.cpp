@@ -15,8 +15,6 @@
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 // An add file that cannot be moved has a receipt: an empty file whose name says what has been read.
 fs::path receipt_prefix(const fs::path& add_file) {
   return with_suffix(add_file, ".lehmer-taken-");
@@ -31,8 +29,8 @@ void remove_or_throw(const fs::path& file) {
 
 }  // namespace
 
-Intake::Intake(fs::path work_file, Warn warn)
-    : work_file_(std::move(work_file)), warn_(std::move(warn)) {}
+Intake::Intake(fs::path work_file, Warn warn, StopToken stop)
+    : work_file_(std::move(work_file)), warn_(std::move(warn)), stop_(std::move(stop)) {}
 
 std::vector<Intake::Lines> Intake::look() const {
   std::vector<Lines> all{{work_file_, std::string(WorkFile(work_file_).text())}};
@@ -116,7 +114,7 @@ bool Intake::take_add_file(WorkFile& file, const fs::path& path) {
     remove_receipts(path);
     return false;
   }
-  const FileLock lock(path, warn_);
+  const FileLock lock(path, warn_, stop_);
   const auto source = open(path);
   if (!source) return false;
   // An empty one may be about to get its first line.

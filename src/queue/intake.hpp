@@ -6,12 +6,12 @@
 // one assignment. A retired file is deleted once it has been read and has no writer.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/stop.hpp"
 #include "queue/work_file.hpp"
 
 namespace lehmer {
@@ -19,12 +19,12 @@ namespace lehmer {
 class Intake {
  public:
   struct Lines {
-    std::filesystem::path file;
+    fs::path file;
     std::string text;
   };
 
-  // `warn` may get the same text many times.
-  Intake(std::filesystem::path work_file, Warn warn);
+  // `warn` may get the same text many times. Only `take_in` needs it, and `stop`.
+  explicit Intake(fs::path work_file, Warn warn = {}, StopToken stop = {});
 
   // All the lines that are in the work file or on their way to it. Takes no lock and changes
   // nothing. Throws FileError.
@@ -42,39 +42,38 @@ class Intake {
   static void let_writers_arrive();
 
   // A file whose last line was still being written at the last `take_in`.
-  [[nodiscard]] const std::optional<std::filesystem::path>& unfinished() const {
-    return unfinished_;
-  }
+  [[nodiscard]] const std::optional<fs::path>& unfinished() const { return unfinished_; }
 
   // For a new file that is to hold assignment IDs.
   [[nodiscard]] Rights rights() const { return Rights::no_more_than(work_file_, permissions_); }
 
  private:
   struct Marked {
-    std::filesystem::path file;
-    std::filesystem::path prefix;
+    fs::path file;
+    fs::path prefix;
     Extent read;
   };
 
-  static std::vector<Marked> marked_files(const std::filesystem::path& prefix);
+  static std::vector<Marked> marked_files(const fs::path& prefix);
   [[nodiscard]] std::vector<Marked> retired_files() const;
 
   // These return whether a file was retired.
   bool take_retired(WorkFile& file, const Marked& retired);
-  bool take_add_file(WorkFile& file, const std::filesystem::path& path);
+  bool take_add_file(WorkFile& file, const fs::path& path);
 
   static Extent read_by_receipt(const WorkFile& add_file);
-  static void remove_receipts(const std::filesystem::path& add_file, Extent but = {});
+  static void remove_receipts(const fs::path& add_file, Extent but = {});
 
   // Nothing if the source is left as it is.
-  std::optional<WorkFile> open(const std::filesystem::path& path);
+  std::optional<WorkFile> open(const fs::path& path);
   bool move_lines(WorkFile& file, const WorkFile& source, Extent read);
-  void leave(const std::filesystem::path& path, const FileError& cause);
+  void leave(const fs::path& path, const FileError& cause);
 
-  std::filesystem::path work_file_;
+  fs::path work_file_;
   Warn warn_;
-  std::optional<std::filesystem::path> unfinished_;
-  std::filesystem::perms permissions_ = std::filesystem::perms::all;  // that every source has had
+  StopToken stop_;
+  std::optional<fs::path> unfinished_;
+  fs::perms permissions_ = fs::perms::all;  // that every source has had
 };
 
 }  // namespace lehmer

@@ -5,18 +5,17 @@
 #include <algorithm>
 #include <set>
 
-#include "base/file_lock.hpp"
 #include "queue/intake.hpp"
 #include "queue/work_line.hpp"
+#include "queue/work_queue.hpp"
 
 namespace lehmer {
-
-namespace fs = std::filesystem;
+namespace {
 
 // One may have only an add file so far.
-std::vector<fs::path> other_work_files(const fs::path& work_file) {
+std::vector<fs::path> other_work_files(const fs::path& work_file, const fs::path& here) {
   std::set<fs::path> files;
-  for (const fs::path& folder : {fs::path("."), folder_of(work_file)}) {
+  for (const fs::path& folder : {here, folder_of(work_file)}) {
     for (fs::path& file : files_in(folder)) {
       const auto name = file.filename().string();
       file.replace_filename(name.substr(0, name.find('.')) + ".txt");
@@ -30,10 +29,11 @@ std::vector<fs::path> other_work_files(const fs::path& work_file) {
   return {files.begin(), files.end()};
 }
 
+// With the lines that are on their way to it. None if it cannot be read.
 std::vector<Assignment> assignments_in(const fs::path& work_file) {
   std::vector<Assignment> all;
   try {
-    for (const auto& [file, text] : Intake(work_file, {}).look()) {
+    for (const auto& [file, text] : Intake(work_file).look()) {
       for (WorkLine& line : WorkList::parse(text).lines) all.push_back(std::move(line.assignment));
     }
   } catch (const FileError&) {
@@ -42,9 +42,25 @@ std::vector<Assignment> assignments_in(const fs::path& work_file) {
   return all;
 }
 
-std::vector<std::string> unserved_work(const fs::path& work_file) {
+}  // namespace
+
+std::optional<Listing> find_listing(const Assignment& work, const fs::path& work_file,
+                                    const fs::path& folder) {
+  auto files = other_work_files(work_file, folder);
+  files.insert(files.begin(), work_file);
+  std::optional<Listing> found;
+  for (const auto& file : files) {
+    for (const Assignment& line : assignments_in(file)) {
+      if (line.same_work_as(work)) return {{file, line}};
+      if (TestSpec{line} == TestSpec{work}) found = {file, line};
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> unserved_work(const fs::path& work_file, const fs::path& folder) {
   std::vector<std::string> sentences;
-  for (const fs::path& file : other_work_files(work_file)) {
+  for (const fs::path& file : other_work_files(work_file, folder)) {
     const auto work = assignments_in(file);
     const auto is_running = [&](const Assignment& one) {
       return Claim::is_taken(folder_of(file), one.exponent);

@@ -1,7 +1,6 @@
 // The work files that lie beside the one in use: worktodo.txt, and AutoPrimeNet's worktodo-N.txt.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -9,12 +8,17 @@
 
 namespace lehmer {
 
-std::vector<std::filesystem::path> other_work_files(const std::filesystem::path& work_file);
+struct Listing {
+  fs::path work_file;
+  Assignment line;
+};
 
-// With the lines that are on their way to it. None if it cannot be read. Changes nothing.
-std::vector<Assignment> assignments_in(const std::filesystem::path& work_file);
+// In any of them, the one in use first: a line of this very work, or else one that has the same
+// checkpoint files. Neither function changes a file.
+std::optional<Listing> find_listing(const Assignment& work, const fs::path& work_file,
+                                    const fs::path& folder);
 
 // A sentence for each of the others that has work, none of which is running.
-std::vector<std::string> unserved_work(const std::filesystem::path& work_file);
+std::vector<std::string> unserved_work(const fs::path& work_file, const fs::path& folder);
 
 }  // namespace lehmer

@@ -13,8 +13,6 @@
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct Rewritten : FileError {
   using FileError::FileError;
 };

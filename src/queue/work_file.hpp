@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,9 +23,8 @@ struct Extent {
   static Extent of(std::string_view bytes);
 
   // That of a name that `named` has made with this `prefix`.
-  static std::optional<Extent> in_name(const std::filesystem::path& file,
-                                       const std::filesystem::path& prefix);
-  [[nodiscard]] std::filesystem::path named(const std::filesystem::path& prefix) const;
+  static std::optional<Extent> in_name(const fs::path& file, const fs::path& prefix);
+  [[nodiscard]] fs::path named(const fs::path& prefix) const;
 
   bool operator==(const Extent&) const = default;
 
@@ -42,18 +40,18 @@ class WorkFile {
   static constexpr double seconds_to_finish_a_line = 10;
 
   // A missing file is empty. Here and below, failures throw FileError.
-  explicit WorkFile(std::filesystem::path path);
+  explicit WorkFile(fs::path path);
 
   // worktodo.add and worktodo.add.txt, for worktodo.txt.
-  static std::vector<std::filesystem::path> add_files_of(const std::filesystem::path& path);
+  static std::vector<fs::path> add_files_of(const fs::path& path);
 
   // N, for AutoPrimeNet's worktodo-N.txt.
-  static std::optional<std::uint32_t> worker_number_of(const std::filesystem::path& path);
+  static std::optional<std::uint32_t> worker_number_of(const fs::path& path);
 
   // What the names of the files that are retired beside this one start with.
-  static std::filesystem::path retired_prefix(const std::filesystem::path& path);
+  static fs::path retired_prefix(const fs::path& path);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const fs::path& path() const { return path_; }
 
   // The finished lines.
   [[nodiscard]] std::string_view text() const { return {bytes_.data(), finished_}; }
@@ -74,7 +72,7 @@ class WorkFile {
  private:
   void load();
 
-  std::filesystem::path path_;
+  fs::path path_;
   std::string bytes_;
   std::size_t finished_ = 0;
   bool may_grow_ = false;

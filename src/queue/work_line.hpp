@@ -2,14 +2,38 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "run/assignment.hpp"
 
 namespace lehmer {
+
+// A bit level, a flag or a count of tests saved. A third digit is more likely to be part of an
+// exponent that was written with commas.
+bool is_small_number(std::string_view text);
+
+// The fields after a keyword, sorted by their look, for Kind::read_line. Failures throw UsageError.
+class LineFields {
+ public:
+  LineFields(const Kind& kind, std::string_view text);
+
+  static UsageError not_understood(std::string_view field);
+
+  // If `numbers` starts with 1,2,n,-1, which stands for k b^n + c, leaves only the n of those.
+  bool take_mersenne_form();
+
+  [[nodiscard]] LineReading reading(const std::string& remark = "") const;
+
+  Assignment assignment;  // so far with its AID and its length
+  std::vector<std::string_view> numbers;
+  std::string_view false_aid;  // what only CUDALucas would take for an AID
+
+ private:
+  void add(std::string_view field, bool first);
+};
 
 struct WorkLine {
   Assignment assignment;
@@ -27,7 +51,7 @@ struct LineRemark {
 // The lines that lehmer cannot run.
 struct SkippedLines {
   // A sentence about them, if there are any.
-  [[nodiscard]] std::string text(const std::filesystem::path& file) const;
+  [[nodiscard]] std::string text(const fs::path& file) const;
 
   std::size_t count = 0;
   std::size_t with_aid = 0;

@@ -8,9 +8,6 @@
 #include "base/files.hpp"
 
 namespace lehmer {
-
-namespace fs = std::filesystem;
-
 namespace {
 
 std::set<std::string> other_aids(const std::vector<WorkLine>& lines, const Assignment& work) {
@@ -42,8 +39,11 @@ std::string remark_text(const fs::path& file, const LineRemark& remark) {
   return fmt::format("{}, line {}: {}", file.string(), remark.number, remark.text);
 }
 
-WorkQueue::WorkQueue(fs::path work_file, const fs::path& folder, Warn warn)
-    : work_file_(std::move(work_file)), claim_folders_{folder}, warn_(std::move(warn)) {
+WorkQueue::WorkQueue(fs::path work_file, const fs::path& folder, Warn warn, StopToken stop)
+    : work_file_(std::move(work_file)),
+      claim_folders_{folder},
+      warn_(std::move(warn)),
+      stop_(std::move(stop)) {
   // Processes in other folders may work from the same file, or from other links to it.
   if (is_symlink(work_file_)) link_target_ = end_of_links(work_file_);
   for (const fs::path& file : {work_file_, link_target_.value_or(work_file_)}) {
@@ -56,8 +56,8 @@ WorkQueue::WorkQueue(fs::path work_file, const fs::path& folder, Warn warn)
 }
 
 WorkQueue::Locks::Locks(WorkQueue& queue)
-    : one_thread_(queue.mutex_), file_(queue.work_file_, queue.warn_) {
-  if (queue.link_target_) link_target_.emplace(*queue.link_target_, queue.warn_);
+    : one_thread_(queue.mutex_), file_(queue.work_file_, queue.warn_, queue.stop_) {
+  if (queue.link_target_) link_target_.emplace(*queue.link_target_, queue.warn_, queue.stop_);
 }
 
 // Claims are taken under the file's lock, and a job's lines go before its claim does. So whoever
@@ -69,7 +69,7 @@ WorkQueue::Offer WorkQueue::take(const Filter& is_wanted) {
   auto [lines, remarks, skipped] = parse(file);
   Offer offer{.job = {}, .skipped = skipped, .unfinished = intake_.unfinished()};
   std::stable_partition(lines.begin(), lines.end(),
-                        [](const WorkLine& line) { return line.assignment.is_urgent(); });
+                        [](const WorkLine& line) { return line.assignment.kind->is_urgent; });
   for (const WorkLine& line : lines) {
     if (is_wanted && !is_wanted(line.assignment)) continue;
     if (auto claim = Claim::try_take(claim_folders_, line.assignment.exponent)) {
@@ -81,13 +81,9 @@ WorkQueue::Offer WorkQueue::take(const Filter& is_wanted) {
   return offer;
 }
 
-void WorkQueue::finish(const Job& job, const Record& record) {
-  const Locks locks(*this);
-  WorkFile file(work_file_);
-  take_in_if_possible(file);
-  const Assignment done = as_listed_now(parse(file).lines, job);
-  record(done.aid.empty() ? job.assignment.aid : done.aid, intake_.rights());
-  remove_lines(file, done);
+WorkQueue::Completion::Completion(WorkQueue& queue, const Job& job) : queue_(queue), job_(job) {
+  queue.take_in_if_possible(file_);
+  listed_ = as_listed_now(queue.parse(file_).lines, job);
 }
 
 void WorkQueue::drop(const Job& job) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -12,10 +11,33 @@
 #include <vector>
 
 #include "base/file_lock.hpp"
+#include "base/files.hpp"
+#include "math/exponent.hpp"
 #include "queue/intake.hpp"
 #include "queue/work_line.hpp"
 
 namespace lehmer {
+
+// The sole right to test an exponent in some folders: byte p of each one's lehmer.lock.
+class Claim {
+ public:
+  // Nothing if a live process or thread has it. Throws FileError.
+  static std::optional<Claim> try_take(const std::vector<fs::path>& folders, Exponent exponent) {
+    Claim claim;
+    for (const fs::path& folder : folders) {
+      claim.locks_.push_back(platform::try_lock_byte(folder / anchor_name, exponent));
+      if (!claim.locks_.back()) return std::nullopt;
+    }
+    return claim;
+  }
+
+  static bool is_taken(const fs::path& folder, Exponent exponent) {
+    return platform::is_byte_locked(folder / anchor_name, exponent);
+  }
+
+ private:
+  std::vector<std::unique_ptr<platform::ByteLock>> locks_;
+};
 
 struct Job {
   Assignment assignment;
@@ -31,23 +53,19 @@ class WorkQueue {
     std::optional<Job> job;
     std::size_t taken_by_others = 0;  // the lines passed on the way to it
     SkippedLines skipped{};
-    std::optional<std::filesystem::path> unfinished{};  // a file whose writer is in mid-line
+    std::optional<fs::path> unfinished{};  // a file whose writer is in mid-line
   };
   using Filter = std::function<bool(const Assignment&)>;
-  using Record = std::function<void(const std::string& aid, const Rights& if_new)>;
+  class Completion;
 
   // `folder` is where the tests keep their checkpoints.
-  WorkQueue(std::filesystem::path work_file, const std::filesystem::path& folder, Warn warn);
+  WorkQueue(fs::path work_file, const fs::path& folder, Warn warn, StopToken stop);
 
-  [[nodiscard]] const std::filesystem::path& work_file() const { return work_file_; }
+  [[nodiscard]] const fs::path& work_file() const { return work_file_; }
 
   // The first assignment that nobody is testing, of those that any filter wants. The urgent ones
   // come first.
   Offer take(const Filter& is_wanted = {});
-
-  // Calls `record`, which must put the result on the disk, and then removes the job's lines.
-  // `record` gets the AID that the line has by now, since AutoPrimeNet may have registered it.
-  void finish(const Job& job, const Record& record);
 
   // Removes the lines of a job that has its result already.
   void drop(const Job& job);
@@ -68,15 +86,39 @@ class WorkQueue {
   void warn_once(const std::string& text);
   WorkList parse(const WorkFile& file);
 
-  std::filesystem::path work_file_;
-  std::optional<std::filesystem::path> link_target_;
-  std::vector<std::filesystem::path> claim_folders_;
+  fs::path work_file_;
+  std::optional<fs::path> link_target_;
+  std::vector<fs::path> claim_folders_;
   Warn warn_;
-  Intake intake_{work_file_, [this](const std::string& text) { warn_once(text); }};
+  StopToken stop_;
+  Intake intake_{work_file_, [this](const std::string& text) { warn_once(text); }, stop_};
   std::mutex mutex_;
   std::set<std::string> reported_;  // by text, because line numbers change as work is removed
 };
 
-std::string remark_text(const std::filesystem::path& file, const LineRemark& remark);
+// The end of a job, under the file's locks: its result goes to the disk, and then its lines go.
+class WorkQueue::Completion {
+ public:
+  Completion(WorkQueue& queue, const Job& job);
+
+  // The AID that the line has by now, since AutoPrimeNet may have registered it.
+  [[nodiscard]] const std::string& aid() const {
+    return listed_.aid.empty() ? job_.assignment.aid : listed_.aid;
+  }
+
+  // For a results file that is new.
+  [[nodiscard]] Rights rights() const { return queue_.intake_.rights(); }
+
+  void remove_lines() { queue_.remove_lines(file_, listed_); }
+
+ private:
+  WorkQueue& queue_;
+  const Job& job_;
+  Locks locks_{queue_};
+  WorkFile file_{queue_.work_file_};
+  Assignment listed_{};
+};
+
+std::string remark_text(const fs::path& file, const LineRemark& remark);
 
 }  // namespace lehmer

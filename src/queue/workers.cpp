@@ -15,16 +15,15 @@
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
-#include "platform/platform.hpp"
 #include "queue/other_queues.hpp"
 
 namespace lehmer {
 namespace {
 
-class Crew {
+class WorkerPool {
  public:
-  Crew(WorkQueue& queue, std::size_t size, WhenIdle when_idle, Console& console)
-      : queue_(queue), size_(size), when_idle_(when_idle), console_(console) {}
+  WorkerPool(WorkQueue& queue, std::size_t size, WhenIdle when_idle, const RunContext& context)
+      : queue_(queue), size_(size), when_idle_(when_idle), context_(context) {}
 
   void work_as(const Worker& worker) {
     std::vector<std::future<void>> running;  // waited for on the way out
@@ -38,7 +37,7 @@ class Crew {
         });
         std::promise<void> gpu_free;
         auto until_gpu_is_free = gpu_free.get_future();
-        running.push_back(std::async(std::launch::async, &Crew::run, this, std::cref(worker),
+        running.push_back(std::async(std::launch::async, &WorkerPool::run, this, std::cref(worker),
                                      std::move(job), std::move(gpu_free)));
         try {
           until_gpu_is_free.get();
@@ -51,7 +50,7 @@ class Crew {
         }
       }
     } catch (const Interrupted& cause) {
-      console_.notice(cause.what());
+      context_.events.notice(cause.what());
     } catch (const std::exception& cause) {
       fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause.what()) : "", cause);
     }
@@ -59,10 +58,10 @@ class Crew {
 
   void conclude() const {
     if (!failures_.empty()) std::rethrow_exception(failures_.front().cause);
-    if (platform::stop_requested() || has_named_the_rest_) return;
-    console_.notice(taken_elsewhere_ == 0
-                        ? "No work is left."
-                        : "The work that is left is being done by other processes.");
+    if (context_.stop() || has_named_the_rest_) return;
+    context_.events.notice(taken_elsewhere_ == 0
+                               ? "No work is left."
+                               : "The work that is left is being done by other processes.");
   }
 
  private:
@@ -80,21 +79,21 @@ class Crew {
 
   enum class Outlook { may_pass, lasting };
 
-  // Ends a job. Its claim goes first, so that an idle worker that this wakes can take it over.
-  class Turn {
+  // At its end the claim goes first, so that an idle worker that this wakes can take it over.
+  class RunningJob {
    public:
-    Turn(Crew& crew, std::optional<Job>& job) : crew_(crew), job_(job) {}
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() {
-      const std::scoped_lock lock(crew_.mutex_);
+    RunningJob(WorkerPool& pool, std::optional<Job>& job) : pool_(pool), job_(job) {}
+    RunningJob(const RunningJob&) = delete;
+    RunningJob& operator=(const RunningJob&) = delete;
+    ~RunningJob() {
+      const std::scoped_lock lock(pool_.mutex_);
       job_.reset();
-      --crew_.busy_;
-      crew_.job_ended_.notify_all();
+      --pool_.busy_;
+      pool_.job_ended_.notify_all();
     }
 
    private:
-    Crew& crew_;
+    WorkerPool& pool_;
     std::optional<Job>& job_;
   };
 
@@ -102,7 +101,7 @@ class Crew {
   std::optional<Job> next_job(std::optional<TestSpec> just_failed) {
     using std::chrono::milliseconds;
     std::unique_lock lock(mutex_);
-    while (!platform::stop_requested()) {
+    while (!context_.stop()) {
       auto offer = take([&](const TestSpec& test) {
         const auto skip = skipped_.find(test);
         if (skip == skipped_.end()) return test != just_failed;
@@ -119,7 +118,7 @@ class Crew {
         taken_elsewhere_ = offer.taken_by_others;
         name_the_rest(offer);
         if (when_idle_ == WhenIdle::exit) break;
-        if (!std::exchange(announced_wait_, true)) console_.notice("Waiting for more work.");
+        if (!std::exchange(announced_wait_, true)) context_.events.notice("Waiting for more work.");
       }
       job_ended_.wait_for(lock, milliseconds(1000));
     }
@@ -132,19 +131,19 @@ class Crew {
            (when_idle_ == WhenIdle::wait || busy_ != 0 || jobs_done_ != skip.jobs_done);
   }
 
-  static bool is_worth_waiting_for(const std::optional<std::filesystem::path>& unfinished) {
+  static bool is_worth_waiting_for(const std::optional<fs::path>& unfinished) {
     return unfinished && age_in_seconds(*unfinished) < WorkFile::seconds_to_finish_a_line + 2;
   }
 
   // What somebody may take for work, and this run will not do.
   void name_the_rest(const WorkQueue::Offer& offer) {
-    auto sentences = unserved_work(queue_.work_file());
+    auto sentences = unserved_work(queue_.work_file(), context_.folder);
     if (offer.skipped.count != 0) sentences.push_back(offer.skipped.text(queue_.work_file()));
     if (offer.unfinished) {
       sentences.push_back(fmt::format("The last line of {} is run once its writer has finished it.",
                                       offer.unfinished->string()));
     }
-    for (const auto& sentence : sentences) console_.notice_once(sentence);
+    for (const auto& sentence : sentences) context_.events.notice_once(sentence);
     has_named_the_rest_ = !sentences.empty() && taken_elsewhere_ == 0;
   }
 
@@ -157,7 +156,7 @@ class Crew {
     } catch (const FileError& cause) {
       if (when_idle_ == WhenIdle::exit && busy_ == 0) throw;
       if (std::exchange(queue_fault_, cause.what()) != cause.what()) {
-        console_.warn(fmt::format("{}. Trying again every second", queue_fault_));
+        context_.events.warn(fmt::format("{}. Trying again every second", queue_fault_));
       }
       return {};
     }
@@ -168,7 +167,7 @@ class Crew {
     bool freed = false;
     std::exception_ptr failure;
     {
-      const Turn turn(*this, job);
+      const RunningJob running(*this, job);
       const TestSpec test = job.value().assignment;
       try {
         worker.run(*job, [&] {
@@ -176,11 +175,11 @@ class Crew {
         });
         note_done(test);
       } catch (const Interrupted& cause) {
-        console_.notice(cause.what());
+        context_.events.notice(cause.what());
       } catch (const CheckpointError& cause) {
         skip(test, cause, Outlook::may_pass);
       } catch (const FileError& cause) {
-        if (platform::stop_requested() && !freed) {
+        if (context_.stop() && !freed) {
           failure = std::current_exception();
         } else {
           skip(test, cause, Outlook::may_pass);
@@ -219,7 +218,7 @@ class Crew {
   void fail(const std::string& warning, const std::exception& cause,
             std::optional<TestSpec> skipped = {}) {
     const bool needs_restart = dynamic_cast<const DeviceLost*>(&cause) != nullptr;
-    if (!warning.empty()) console_.warn(warning);
+    if (!warning.empty()) context_.events.warn(warning);
     const std::scoped_lock lock(mutex_);
     // A lone worker's last failure has had no warning, so it must be the one that is thrown.
     failures_.insert(warning.empty() || needs_restart ? failures_.begin() : failures_.end(),
@@ -229,7 +228,7 @@ class Crew {
   WorkQueue& queue_;
   std::size_t size_;
   WhenIdle when_idle_;
-  Console& console_;
+  const RunContext& context_;
 
   std::mutex mutex_;
   std::condition_variable job_ended_;
@@ -246,12 +245,12 @@ class Crew {
 }  // namespace
 
 void run_workers(WorkQueue& queue, std::span<const Worker> workers, WhenIdle when_idle,
-                 Console& console) {
-  Crew crew(queue, workers.size(), when_idle, console);
+                 const RunContext& context) {
+  WorkerPool pool(queue, workers.size(), when_idle, context);
   std::vector<std::jthread> threads;
-  for (const Worker& worker : workers) threads.emplace_back([&] { crew.work_as(worker); });
+  for (const Worker& worker : workers) threads.emplace_back([&] { pool.work_as(worker); });
   threads.clear();
-  crew.conclude();
+  pool.conclude();
 }
 
 }  // namespace lehmer

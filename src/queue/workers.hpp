@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "app/console.hpp"
 #include "queue/work_queue.hpp"
+#include "run/context.hpp"
 
 namespace lehmer {
 
@@ -30,6 +30,6 @@ enum class WhenIdle { exit, wait };
 //   anything after `free_gpu`                the same as the first
 //   anything else                            the worker ends, and another takes the assignment
 void run_workers(WorkQueue& queue, std::span<const Worker> workers, WhenIdle when_idle,
-                 Console& console);
+                 const RunContext& context);
 
 }  // namespace lehmer

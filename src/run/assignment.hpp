@@ -1,28 +1,28 @@
 // One piece of work, as a work line or the command line gives it.
 #pragma once
 
+#include <compare>
 #include <cstdint>
-#include <optional>
 #include <string>
 
+#include "base/text.hpp"
 #include "math/factors.hpp"
 #include "run/kind.hpp"
 
 namespace lehmer {
 
-// The power of 3 that a PRP result shows, by PrimeNet's numbers. With known factors it is the
-// first, under the number 5.
-enum class ResidueType {
-  fermat = 1,          // N - 1
-  strong = 2,          // (N - 1) / 2
-  fermat_variant = 3,  // N + 1
-  strong_variant = 4,  // (N + 1) / 2
+// As far as its iterations go.
+struct TestSpec {
+  [[nodiscard]] std::uint32_t last_iteration() const { return kind->last_iteration(*this); }
+
+  auto operator<=>(const TestSpec&) const = default;  // NOLINT(modernize-use-nullptr)
+
+  Exponent exponent;
+  const Kind* kind;
+  std::uint32_t squarings = 0;  // if the work line sets their number
 };
 
 struct Assignment : TestSpec {
-  // A Cert is short, and PrimeNet gives it little time.
-  [[nodiscard]] bool is_urgent() const { return kind == TestKind::cert; }
-
   [[nodiscard]] bool same_work_as(const Assignment& other) const {
     return TestSpec{*this} == TestSpec{other} && residue_type == other.residue_type &&
            product_of(factors) == product_of(other.factors);
@@ -34,10 +34,15 @@ struct Assignment : TestSpec {
   }
 
   std::string aid{};  // 32 upper-case hex digits, or empty
-  std::optional<std::uint32_t> fft_length{};
-  Factors factors{};  // of a PRP test of a cofactor
-  ResidueType residue_type = ResidueType::fermat;
+  FftLength fft_length{};
+  Factors factors{};     // that are known
+  int residue_type = 1;  // PrimeNet's number for the form of the result
   bool is_double_check = false;
+};
+
+struct LineReading {
+  Assignment assignment;
+  std::string remark{};  // about what the line asks for in vain
 };
 
 }  // namespace lehmer

@@ -3,30 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "base/stopwatch.hpp"
 #include "run/recovery.hpp"
 
 namespace lehmer {
-namespace {
 
-// Ends the job, or announces the next try and raises `min_fft_length` if the remedy asks for it.
-void recover(const Workbench& bench, const Fault& fault, Retries::Remedy remedy,
-             const Engine& engine, std::uint32_t& min_fft_length) {
-  if (remedy == Retries::Remedy::give_up) throw persistent_fault(fault.what());
-  const bool longer = remedy == Retries::Remedy::longer_fft && engine.fft_length() != 0;
-  if (longer) min_fft_length = longer_than(engine);
-  bench.warn(fmt::format("{}; trying again{}", fault.what(), longer ? " with a longer FFT" : ""));
-}
-
-}  // namespace
-
-Calculator::Calculator(Engine& engine, std::function<bool()> stop_requested)
-    : engine_(engine),
-      stop_requested_(std::move(stop_requested)),
-      factor_(engine.new_multiplicand()) {}
+Calculator::Calculator(Engine& engine, StopToken stop)
+    : engine_(engine), stop_(std::move(stop)), factor_(engine.new_multiplicand()) {}
 
 void Calculator::load(Reg x, const Residue& value) {
   stop_if_requested();
@@ -76,36 +61,44 @@ std::uint32_t Calculator::square_some(Reg x, std::uint32_t most) {
 }
 
 void Calculator::stop_if_requested() const {
-  if (stop_requested_()) throw Interrupted("Stopped on request.");
+  if (stop_()) throw Interrupted("Stopped on request.");
 }
 
-void calculate(const Workbench& bench, const std::function<void(Calculator&)>& job,
+void calculate(const EngineSource& engines, const std::function<void(Calculator&)>& job,
                const std::function<std::uint32_t()>& progress) {
-  using Remedy = Retries::Remedy;
   Retries retries;
-  const auto remedy_now = [&] {
-    retries.passed(progress());
-    return retries.after_fault_at(progress() + 1);
-  };
-  std::uint32_t min_fft_length = bench.min_fft_length;
+  std::uint32_t min_fft_length = engines.min_fft_length;
   for (bool first = true;; first = false) {
     std::unique_ptr<Engine> engine;
     try {
-      engine = bench.make_engine(min_fft_length);
-      Calculator calculator(*engine, bench.stop_requested);
+      engine = engines.make_engine(min_fft_length);
+      Calculator calculator(*engine, engines.stop);
       return job(calculator);
-    } catch (const Fault& fault) {
-      recover(bench, fault, remedy_now(), *engine, min_fft_length);
-    } catch (const DeviceLost&) {
-      throw;
     } catch (const OutOfDeviceMemory&) {
       throw;
-    } catch (const DeviceError& cause) {
+    } catch (const Error&) {
       if (first && !engine) throw;
-      if (!engine || remedy_now() == Remedy::give_up) throw gpu_lost(cause);
-      bench.warn(fmt::format("{}; trying again", gpu_fault(cause).what()));
+      retries.passed(progress());
+      const Setback setback =
+          engine ? retries.after_exception(Retries::Stage::computing, progress() + 1,
+                                           longer_than(*engine))
+                 : retries.after_exception(Retries::Stage::making_engine, progress() + 1, {});
+      setback.end_if_hopeless();
+      min_fft_length = setback.min_fft_length.value_or(min_fft_length);
+      engines.warn(fmt::format("{}; trying again{}", setback.cause,
+                               setback.min_fft_length ? " with a longer FFT" : ""));
     }
   }
+}
+
+Residue squared(Residue x, std::uint32_t count, const EngineSource& engines) {
+  calculate(engines, [&](Calculator& calculator) {
+    const Reg reg = calculator.new_reg();
+    calculator.load(reg, x);
+    calculator.square(reg, count);
+    x = calculator.value(reg);
+  });
+  return x;
 }
 
 }  // namespace lehmer

@@ -1,4 +1,4 @@
-// Arithmetic on an engine apart from a test's own iterations: checks, proofs and verdicts. Every
+// Arithmetic on an engine apart from a test's own iterations: checks and verdicts. Every
 // value that comes out has passed the engine's checks, and a request to stop is met within a batch.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/errors.hpp"
+#include "base/stop.hpp"
 #include "engine/engine.hpp"
 #include "run/batch_sizer.hpp"
 
@@ -15,7 +16,7 @@ namespace lehmer {
 // Operations throw Fault, DeviceError or Interrupted.
 class Calculator {
  public:
-  Calculator(Engine& engine, std::function<bool()> stop_requested);
+  Calculator(Engine& engine, StopToken stop);
 
   Reg new_reg() { return engine_.new_reg(); }
   void load(Reg x, const Residue& value);
@@ -34,20 +35,20 @@ class Calculator {
   // One batch of the same, whatever has been requested. Returns how many squarings it had.
   std::uint32_t square_some(Reg x, std::uint32_t most);
 
-  [[nodiscard]] bool stop_requested() const { return stop_requested_(); }
+  [[nodiscard]] bool stop_requested() const { return stop_(); }
   void stop_if_requested() const;
 
  private:
   Engine& engine_;
-  std::function<bool()> stop_requested_;
+  StopToken stop_;
   Multiplicand factor_;
   BatchSizer batches_;
 };
 
 // Where a calculation gets its engines.
-struct Workbench {
+struct EngineSource {
   std::function<std::unique_ptr<Engine>(std::uint32_t min_fft_length)> make_engine;
-  std::function<bool()> stop_requested;
+  StopToken stop;
   Warn warn;
   std::uint32_t min_fft_length = 0;
 };
@@ -56,7 +57,10 @@ struct Workbench {
 // grows as the job gets further, and keeps what a failed try achieved. If nothing helps, throws
 // ArithmeticError or DeviceLost. OutOfDeviceMemory is passed on.
 void calculate(
-    const Workbench& bench, const std::function<void(Calculator&)>& job,
+    const EngineSource& engines, const std::function<void(Calculator&)>& job,
     const std::function<std::uint32_t()>& progress = [] { return 0; });
+
+// x^(2^count), by `calculate`.
+Residue squared(Residue x, std::uint32_t count, const EngineSource& engines);
 
 }  // namespace lehmer

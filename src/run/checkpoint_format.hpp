@@ -16,8 +16,12 @@ struct DamagedCheckpoint : CheckpointError {
   using CheckpointError::CheckpointError;
 };
 
-// No checkpoint of this test is larger, so a reader needs at most one byte more.
-std::size_t max_checkpoint_bytes(Exponent exponent, TestKind kind = TestKind::ll);
+// No file with one residue is larger, and no checkpoint of this test.
+std::size_t max_save_bytes(Exponent exponent);
+std::size_t max_checkpoint_bytes(const TestSpec& test);
+
+// A member of a header. Throws DamagedCheckpoint if it is out of range.
+std::uint32_t count_in(const Json& object, const char* key, std::uint32_t max = UINT32_MAX);
 
 // What every checkpoint of this version starts with.
 std::string checkpoint_signature();
@@ -35,7 +39,6 @@ CheckpointLabel label_of_checkpoint(std::string_view bytes);
 
 // Both throw DamagedMemory if the state or the bytes change on the way.
 std::string encode_checkpoint(const TestState& state, const CheckpointLabel& label = {});
-TestState decode_checkpoint(std::string_view bytes, Exponent exponent,
-                            TestKind kind = TestKind::ll);
+TestState decode_checkpoint(std::string_view bytes, const TestSpec& test);
 
 }  // namespace lehmer

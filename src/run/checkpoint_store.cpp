@@ -3,16 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <utility>
-#include <vector>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "platform/platform.hpp"
 
 namespace lehmer {
-
-namespace fs = std::filesystem;
-
 namespace {
 
 using Unusable = std::vector<std::pair<fs::path, std::string>>;  // files, and why
@@ -34,11 +31,23 @@ NoSoundCheckpoint::NoSoundCheckpoint(const std::vector<std::string>& faults)
                       "them away to go on without them",
                       fmt::join(faults, ". "))) {}
 
-CheckpointStore::CheckpointStore(const fs::path& folder, Exponent exponent, TestKind kind,
-                                 Warn warn)
-    : exponent_(exponent),
-      kind_(kind),
-      newest_((folder / fmt::format("M{}.{}.ckpt", exponent, lower_case(kind_name(kind))))
+std::string checkpoint_extension(const Kind& kind) { return lower_case(kind.name) + ".ckpt"; }
+
+void keep_checkpoint(const fs::path& folder, const TestState& state, const std::string& suffix,
+                     std::string_view bytes, Decode decode, const Warn& warn) {
+  std::error_code reported_by_the_write;
+  create_directories(folder, reported_by_the_write);
+  const auto name = fmt::format("s{}.{}.{}{}", state.exponent(), state.iteration,
+                                res64_text(state.res64()), suffix);
+  const OwnedFile file(folder / name, max_checkpoint_bytes(state.spec()), [&](auto found) {
+    return decode(found, state.spec()).iteration == state.iteration;
+  });
+  if (!file.is_recognized()) file.replace(bytes, warn);  // another run's is as good
+}
+
+CheckpointStore::CheckpointStore(const fs::path& folder, const TestSpec& test, Warn warn)
+    : test_(test),
+      newest_((folder / fmt::format("M{}.{}", test.exponent, checkpoint_extension(*test.kind)))
                   .lexically_normal()),
       previous_(with_suffix(newest_, ".old")),
       unfinished_(with_suffix(newest_, ".new")),
@@ -54,8 +63,8 @@ CheckpointStore::Found CheckpointStore::load() {
   for (const fs::path& file : newest_first()) {
     if (!is_regular_file(file)) continue;
     try {
-      const auto bytes = read_file(file, max_checkpoint_bytes(exponent_, kind_) + 1);
-      TestState state = decode_checkpoint(bytes, exponent_, kind_);
+      const auto bytes = read_file(file, max_checkpoint_bytes(test_) + 1);
+      TestState state = decode_checkpoint(bytes, test_);
       if (found.state) continue;
       label = label_of_checkpoint(bytes);
       found.state = std::move(state);
@@ -133,7 +142,7 @@ void CheckpointStore::save_verified(const TestState& state) const {
 // A run that resumes comes here again, and finds its own set.
 fs::path CheckpointStore::save_evidence(const TestState& decisive, const TestState& earlier) const {
   const auto is_this_run = [&](std::string_view bytes) {
-    const TestState kept = decode_checkpoint(bytes, exponent_, kind_);
+    const TestState kept = decode_checkpoint(bytes, test_);
     return kept.shift == decisive.shift && kept.residue == decisive.residue;
   };
   for (int set = 1;; ++set) {
@@ -141,8 +150,7 @@ fs::path CheckpointStore::save_evidence(const TestState& decisive, const TestSta
     const auto before = with_suffix(file, ".old");
     if (!exists(file) && !exists(before)) {
       replace_own_file(file, encode_checkpoint(decisive));
-    } else if (!OwnedFile(file, max_checkpoint_bytes(exponent_, kind_), is_this_run)
-                    .is_recognized()) {
+    } else if (!OwnedFile(file, max_checkpoint_bytes(test_), is_this_run).is_recognized()) {
       continue;
     }
     if (earlier.iteration != 0 && earlier.iteration < decisive.iteration && !exists(before)) {
@@ -174,8 +182,7 @@ fs::path CheckpointStore::evidence_file(int set) const {
 }
 
 TestState CheckpointStore::read(const fs::path& file) const {
-  return decode_checkpoint(read_file(file, max_checkpoint_bytes(exponent_, kind_) + 1), exponent_,
-                           kind_);
+  return decode_checkpoint(read_file(file, max_checkpoint_bytes(test_) + 1), test_);
 }
 
 void CheckpointStore::promote_unfinished(bool keep_newest) {

@@ -1,8 +1,7 @@
 // The checkpoint files of one test: the newest, the generation before it, the last that passed the
-// Jacobi or Gerbicz check, and a prime's evidence.
+// slow check, and a prime's evidence.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,14 +17,29 @@ struct NoSoundCheckpoint : CheckpointError {
   explicit NoSoundCheckpoint(const std::vector<std::string>& faults);
 };
 
+// What other programs' files hold of a test.
+struct PeerSearch {
+  std::optional<TestState> state;  // the sound one of the most worth
+  fs::path file;
+  std::vector<std::string> faults;    // each names a file and the cause
+  std::vector<std::string> warnings;  // about sound files that are passed over
+};
+
+// What the names of a kind's checkpoints end in.
+std::string checkpoint_extension(const Kind& kind);
+
+// Writes <folder>/s<p>.<k>.<res64><suffix>, in any program's format. Throws FileError.
+using Decode = TestState (*)(std::string_view bytes, const TestSpec& test);
+void keep_checkpoint(const fs::path& folder, const TestState& state, const std::string& suffix,
+                     std::string_view bytes, Decode decode, const Warn& warn);
+
 class CheckpointStore {
  public:
   // `warn` hears of files that are set aside.
   CheckpointStore(
-      const std::filesystem::path& folder, Exponent exponent, TestKind kind = TestKind::ll,
-      Warn warn = [](const std::string& /*text*/) {});
+      const fs::path& folder, const TestSpec& test, Warn warn = [](const std::string& /*text*/) {});
 
-  [[nodiscard]] const std::filesystem::path& newest_file() const { return newest_; }
+  [[nodiscard]] const fs::path& newest_file() const { return newest_; }
 
   struct Found {
     std::optional<TestState> state;
@@ -52,28 +66,26 @@ class CheckpointStore {
   // These may run beside `save`, and throw FileError. The second returns the file of `decisive`,
   // and leaves the evidence of other runs as it is.
   void save_verified(const TestState& state) const;
-  [[nodiscard]] std::filesystem::path save_evidence(const TestState& decisive,
-                                                    const TestState& earlier) const;
+  [[nodiscard]] fs::path save_evidence(const TestState& decisive, const TestState& earlier) const;
 
   // Both leave the evidence. The second is for files that may yet be of use to somebody.
   void remove_all();
   void set_all_aside(const std::string& why, const std::string& suffix);
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> newest_first() const {
+  [[nodiscard]] std::vector<fs::path> newest_first() const {
     return {unfinished_, newest_, previous_, verified_};
   }
-  [[nodiscard]] TestState read(const std::filesystem::path& file) const;
-  [[nodiscard]] std::filesystem::path evidence_file(int set) const;
+  [[nodiscard]] TestState read(const fs::path& file) const;
+  [[nodiscard]] fs::path evidence_file(int set) const;
   void promote_unfinished(bool keep_newest);
 
-  Exponent exponent_;
-  TestKind kind_;
-  std::filesystem::path newest_;
-  std::filesystem::path previous_;
-  std::filesystem::path unfinished_;
-  std::filesystem::path verified_;
-  std::filesystem::path evidence_;
+  TestSpec test_;
+  fs::path newest_;
+  fs::path previous_;
+  fs::path unfinished_;
+  fs::path verified_;
+  fs::path evidence_;
   Warn warn_;
   std::optional<std::uint32_t> newest_iteration_;  // if that file is known to be sound
 };

@@ -1,13 +1,12 @@
 // Saves checkpoints on a thread of its own, so that the GPU goes on meanwhile.
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "base/errors.hpp"
+#include "base/side_thread.hpp"
 #include "run/state.hpp"
 
 namespace lehmer {
@@ -17,29 +16,39 @@ class CheckpointWriter {
   using Save = std::function<void(const TestState&)>;
 
   // What `save` throws is passed to `warn`. Both are called on the writer's thread.
-  CheckpointWriter(Save save, Warn warn);
-  CheckpointWriter(const CheckpointWriter&) = delete;
-  CheckpointWriter& operator=(const CheckpointWriter&) = delete;
-  ~CheckpointWriter();
+  CheckpointWriter(Save save, Warn warn) : save_(std::move(save)), warn_(std::move(warn)) {}
 
-  // Returns at once. If the disk lags, a state that is still waiting gives way to this one.
-  void submit(std::shared_ptr<const TestState> state);
+  // If the disk lags, a state that is still waiting gives way to this one.
+  void submit(std::shared_ptr<const TestState> state) {
+    const std::scoped_lock lock(mutex_);
+    last_ = thread_.start(
+        [this, state = std::move(state)]() mutable { write(*std::exchange(state, nullptr)); });
+  }
 
   // Waits for the disk. False if the last state that was submitted could not be saved.
-  [[nodiscard]] bool flush();
+  bool flush() {
+    const std::scoped_lock lock(mutex_);
+    if (last_.valid()) last_.get();
+    return saved_;
+  }
 
  private:
-  void write_until_closed();
+  void write(const TestState& state) {
+    try {
+      save_(state);
+      saved_ = true;
+    } catch (const std::exception& error) {
+      saved_ = false;
+      warn_("iteration " + std::to_string(state.iteration) + " was not saved: " + error.what());
+    }
+  }
 
   Save save_;
   Warn warn_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::shared_ptr<const TestState> waiting_;
-  bool writing_ = false;
   bool saved_ = true;
-  bool closed_ = false;  // not a stop token: with MinGW, a wait on one can miss the stop and hang
-  std::jthread thread_;  // last, so that it ends, with nothing left waiting, before the rest does
+  std::mutex mutex_;
+  std::future<void> last_;
+  SideThread thread_;  // last, so that it ends, with nothing left waiting, before the rest does
 };
 
 }  // namespace lehmer

@@ -17,7 +17,7 @@ struct TestSettings {
   std::uint32_t report_interval = 10'000;
   std::uint32_t checkpoint_interval = 100'000;
   double max_seconds_unsaved = 600;
-  double seconds_between_jacobi = 600;
+  double seconds_between_checks = 600;  // of a slow check that goes by the clock
   std::uint32_t stop_iteration = std::numeric_limits<std::uint32_t>::max();
   float round_off_limit = Health::round_off_limit;
   std::uint32_t max_batch = std::numeric_limits<std::uint32_t>::max();
@@ -40,27 +40,32 @@ struct Rollback {
   bool longer_fft;
 };
 
-// The test's surroundings. Only states and residues that passed the engine's checks get here.
+// Only states and residues that passed the engine's checks get to this, or to the host.
+class StateKeeper {
+ public:
+  virtual ~StateKeeper() = default;
+
+  // Both write in the background. The second gets a saved state that has passed its kind's check.
+  virtual void save(std::shared_ptr<const TestState> state) = 0;
+  virtual void save_verified(std::shared_ptr<const TestState> state) = 0;
+
+  // Waits for the last `save`. True, once, if that refused its state for DamagedMemory.
+  virtual bool last_save_was_damaged() = 0;
+
+  // For a prime, before its last state is saved: the state that decides, and a checkpoint before.
+  virtual void save_evidence(const TestState& decisive, const TestState& earlier) = 0;
+
+  // What is stored besides `found`, the state that the run starts from, in case that proves wrong.
+  virtual std::vector<TestState> stored_states(const TestState& found) = 0;
+};
+
 class TestHost {
  public:
   virtual ~TestHost() = default;
 
   virtual std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) = 0;
   virtual bool stop_requested() = 0;
-
-  // Both write in the background. The second gets a saved state that has passed the Jacobi
-  // or the Gerbicz check.
-  virtual void save(std::shared_ptr<const TestState> state) = 0;
-  virtual void save_verified(std::shared_ptr<const TestState> state, double check_seconds) = 0;
-
-  // Waits for the last `save`. True, once, if that refused its state for DamagedMemory.
-  virtual bool last_save_was_damaged() = 0;
-
-  // For a prime, before its last state is saved: s_(p-3) or x_p, and a checkpoint before that.
-  virtual void save_evidence(const TestState& decisive, const TestState& earlier) = 0;
-
-  // What is stored besides `found`, the state that the run starts from, in case that proves wrong.
-  virtual std::vector<TestState> stored_states(const TestState& found) = 0;
+  virtual StateKeeper& keeper() = 0;
 
   // The states that are stored for this iteration and later ones are wrong.
   virtual void on_disproved(std::uint32_t iteration) = 0;
@@ -69,6 +74,7 @@ class TestHost {
   virtual void on_batch(std::uint32_t iteration, double seconds_per_iteration) = 0;
   virtual void on_report(const Report& report) = 0;
   virtual void on_rollback(const Rollback& rollback) = 0;
+  virtual void on_verified(std::uint32_t iteration, double check_seconds) = 0;
 
   // Once, if the check of the last state is taking a while. The engine has been released.
   virtual void on_wait_for_verdict() = 0;

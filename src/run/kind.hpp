@@ -1,45 +1,69 @@
-// The kinds of work that lehmer does.
+// All that the run and the queue know of a kind of work. Each folder of kinds/ fills one in.
 #pragma once
 
-#include <array>
-#include <compare>
-#include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/errors.hpp"
-#include "math/exponent.hpp"
+#include "base/files.hpp"
 
 namespace lehmer {
 
-// Lucas-Lehmer; Fermat's probable-prime test to the base 3; the certification of a PRP proof.
-enum class TestKind { ll, prp, cert };
+using Json = nlohmann::ordered_json;
 
-inline constexpr std::array test_kinds{TestKind::ll, TestKind::prp, TestKind::cert};
+struct LineReading;
+struct Result;
+class Task;
+struct TaskSetup;
+struct TestSpec;
+struct TestState;
 
-constexpr std::string_view kind_name(TestKind kind) {
-  constexpr std::array<std::string_view, 3> names{"LL", "PRP", "Cert"};
-  return names.at(static_cast<std::size_t>(kind));
-}
-
-// One piece of work, as far as its iterations go.
-struct TestSpec {
-  [[nodiscard]] std::uint32_t last_iteration() const {
-    if (kind == TestKind::cert) return squarings;
-    return kind == TestKind::ll ? exponent - 2 : exponent;
-  }
-
-  auto operator<=>(const TestSpec&) const = default;  // NOLINT(modernize-use-nullptr)
-
-  Exponent exponent = 0;
-  TestKind kind = TestKind::ll;
-  std::uint32_t squarings = 0;  // of a Cert
+// How far a save has got.
+struct Reach {
+  std::uint32_t iteration;
+  double seconds;
 };
 
-inline void check_kind(const TestSpec& spec) {
-  if (spec.kind != TestKind::ll && spec.exponent == 2) {
-    throw UsageError("2^2 - 1 is 3, which the base 3 cannot test");
-  }
-}
+struct Kind {
+  std::string_view name;   // in lower case, it is part of the checkpoints' names
+  std::string_view check;  // the name of its slow check
+  bool is_urgent = false;  // its lines go ahead of the others
+
+  // Its work lines. Messages list the first set of keywords, and "" stands for a bare exponent.
+  // `read_line` gets the keyword as it is spelt here, and throws a UsageError with the cause.
+  std::vector<std::string_view> keywords;
+  std::vector<std::string_view> unlisted_keywords{};
+  LineReading (*read_line)(std::string_view keyword, std::string_view fields);
+
+  std::uint32_t (*last_iteration)(const TestSpec& test);
+  TestState (*restarted)(const TestState& state);  // the same test at iteration 0
+
+  // Its own part of a state, if it has one. In a checkpoint that is members of the header, and
+  // residues after the first. `decode_part` throws DamagedCheckpoint.
+  std::size_t part_residues = 0;
+  std::string (*encode_part)(const TestState& state, Json& header) = nullptr;
+  void (*decode_part)(TestState& state, const Json& header, std::string_view residues) = nullptr;
+
+  // Its results. The member `mark_key` of the line tells one run's from another's.
+  std::string_view worktype;
+  const char* mark_key;
+  void (*describe)(const TestState& finished, Result& result);
+  std::string (*verdict_text)(const Result& result);
+
+  // The furthest of other programs' saves, if it can go on from any. Changes nothing.
+  std::optional<Reach> (*peek_at_peers)(const fs::path& folder, const TestSpec& test) = nullptr;
+
+  std::unique_ptr<Task> (*make_task)(const TaskSetup& setup);
+};
+
+// kinds/kinds.cpp has both. The first kind is that of a progress file that names none, and the
+// keywords are those of work that lehmer knows of and does not run.
+std::span<const Kind* const> all_kinds();
+std::span<const std::string_view> foreign_keywords();
 
 }  // namespace lehmer

@@ -12,20 +12,17 @@
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::string_view progress_magic = "lehmer-progress 1";
 
 fs::path file_for(const fs::path& folder, Exponent exponent) {
   return folder / fmt::format("M{}.progress", exponent);
 }
 
-// Without the fields after the device, the test is LL.
 std::optional<TestSpec> spec_in(const std::vector<std::string_view>& fields, Exponent exponent) {
-  if (fields.size() < 6) return {{exponent}};
+  if (fields.size() < 6) return {{exponent, all_kinds().front()}};
   const auto squarings = parse_number<std::uint32_t>(fields[5]);
-  for (const TestKind kind : test_kinds) {
-    if (fields[4] == kind_name(kind) && squarings) return {{exponent, kind, *squarings}};
+  for (const Kind* kind : all_kinds()) {
+    if (fields[4] == kind->name && squarings) return {{exponent, kind, *squarings}};
   }
   return std::nullopt;
 }
@@ -51,6 +48,15 @@ std::optional<LiveProgress> LiveProgress::read(const fs::path& folder, Exponent 
   return LiveProgress{*spec, *iteration, *pace, std::string(rows[0][3])};
 }
 
+double RecentPace::after(std::uint32_t iterations, double seconds_per_iteration) {
+  constexpr double memory_seconds = 3;
+  const double seconds = iterations * seconds_per_iteration;
+  const double kept = std::exp(-seconds / memory_seconds);
+  seconds_ = kept * seconds_ + seconds;
+  iterations_ = kept * iterations_ + iterations;
+  return seconds_ / iterations_;
+}
+
 LiveProgressWriter::LiveProgressWriter(const fs::path& folder, Exponent exponent)
     : file_(file_for(folder, exponent), std::string(progress_magic)) {}
 
@@ -70,7 +76,7 @@ void LiveProgressWriter::write(const LiveProgress& progress) {
   seconds_between_ = std::clamp(2 * seconds_between_, 0.25, 5.0);
   const auto text = fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", progress_magic, progress.iteration,
                                 progress.seconds_per_iteration, progress.device,
-                                kind_name(progress.spec.kind), progress.spec.squarings);
+                                progress.spec.kind->name, progress.spec.squarings);
   writing_ = std::async(std::launch::async, [file = file_, text] {
     if (!file.is_stranger()) replace_own_file(file.path(), text);
   });

@@ -3,21 +3,20 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <future>
 #include <optional>
 #include <string>
 
 #include "base/owned_file.hpp"
 #include "base/stopwatch.hpp"
-#include "run/kind.hpp"
+#include "run/assignment.hpp"
 
 namespace lehmer {
 
 struct LiveProgress {
   // Nothing if the file is missing or not understood. A killed test leaves one behind, so it means
   // something only while the exponent is claimed.
-  static std::optional<LiveProgress> read(const std::filesystem::path& folder, Exponent exponent);
+  static std::optional<LiveProgress> read(const fs::path& folder, Exponent exponent);
 
   TestSpec spec;
   std::uint32_t iteration = 0;
@@ -25,10 +24,20 @@ struct LiveProgress {
   std::string device{};
 };
 
+// Seconds per iteration over the last few seconds, for a bar that does not flicker.
+class RecentPace {
+ public:
+  double after(std::uint32_t iterations, double seconds_per_iteration);
+
+ private:
+  double seconds_ = 0;
+  double iterations_ = 0;
+};
+
 // Writes in the background, ignores failures, and removes the file at the end.
 class LiveProgressWriter {
  public:
-  LiveProgressWriter(const std::filesystem::path& folder, Exponent exponent);
+  LiveProgressWriter(const fs::path& folder, Exponent exponent);
   LiveProgressWriter(const LiveProgressWriter&) = delete;
   LiveProgressWriter& operator=(const LiveProgressWriter&) = delete;
   ~LiveProgressWriter();

@@ -1,5 +1,6 @@
 // What all kinds of test share: batches, reports, the last saved state, and the way back to it
-// after a fault. A `Sequence` runs the iterations on an engine, as LlSequence and PrpSequence do.
+// after a fault. A `Sequence` runs the iterations on an engine. It is made from (engine, state,
+// settings), and has `engine`, `iteration`, `shift`, `res64` and `advance`.
 #pragma once
 
 #include <fmt/core.h>
@@ -22,6 +23,7 @@ class TestLoop {
   TestLoop(TestState state, const TestSettings& settings, TestHost& host)
       : settings_(settings),
         host_(host),
+        keeper_(host.keeper()),
         last_(std::min(state.last_iteration(), settings.stop_iteration)),
         saved_(std::make_shared<const TestState>(std::move(state).sealed())) {}
   TestLoop(const TestLoop&) = delete;
@@ -29,8 +31,6 @@ class TestLoop {
   virtual ~TestLoop() = default;
 
  protected:
-  using Remedy = Retries::Remedy;
-
   // Goes on from `saved_`, where `sequence_` stands. Nothing if it has called `go_back`.
   virtual std::optional<TestOutcome> attempt() = 0;
 
@@ -44,17 +44,14 @@ class TestLoop {
         if (!sequence_) start_sequence();
         const auto outcome = attempt();
         if (!outcome) continue;
-        if (host_.last_save_was_damaged() || !saved_->is_intact()) throw DamagedMemory();
+        if (keeper_.last_save_was_damaged() || !saved_->is_intact()) throw DamagedMemory();
         return *outcome;
-      } catch (const Fault& fault) {
-        recover_from(fault);
       } catch (const DamagedMemory&) {
-        recover_from({&ErrorCounts::checksum, "damage to a state in the computer's memory"});
-      } catch (const DeviceLost&) {
-        save_again(*saved_, &ErrorCounts::device);
-        throw;
-      } catch (const DeviceError& cause) {
-        recover_from(cause);
+        const Fault fault(&ErrorCounts::checksum, "damage to a state in the computer's memory");
+        go_back(retries_.after(fault, reached_, longer_length_), reached_, *saved_);
+      } catch (const Error&) {
+        const auto stage = sequence_ ? Retries::Stage::computing : Retries::Stage::making_engine;
+        go_back(retries_.after_exception(stage, reached_, longer_length_), reached_, *saved_);
       }
     }
   }
@@ -92,64 +89,63 @@ class TestLoop {
   }
 
   void keep(TestState state) {
-    if (host_.last_save_was_damaged()) throw DamagedMemory();
+    if (keeper_.last_save_was_damaged()) throw DamagedMemory();
     replace_saved(std::move(state));
   }
 
   // With one more error, so that a restart remembers it, and its remedy.
-  void save_again(TestState state, ErrorCounts::Count count, Remedy remedy = Remedy::try_again) {
-    static_cast<void>(host_.last_save_was_damaged());  // this save makes up for it
+  void save_again(TestState state, const Setback& setback) {
+    static_cast<void>(keeper_.last_save_was_damaged());  // this save makes up for it
     state = with_history(intact_or_earlier(std::move(state)));
-    ++(state.errors.*count);
-    if (remedy != Remedy::try_again) ++state.errors.repeatable;
-    if (lengthens(remedy)) state.min_fft_length = longer_length_;
+    ++(state.errors.*setback.count);
+    if (setback.is_repeat) ++state.errors.repeatable;
+    state.min_fft_length = setback.min_fft_length.value_or(state.min_fft_length);
     after_error(state);
     replace_saved(std::move(state));
   }
 
-  void go_back(const Fault& fault, std::uint32_t failed_by, TestState to, Remedy remedy) {
-    save_again(std::move(to), fault.count, remedy);
-    if (remedy == Remedy::give_up) {
-      throw persistent_fault(fmt::format("{} by iteration {}", fault.what(), failed_by),
-                             fmt::format(". The test is saved at iteration {}", saved_->iteration));
-    }
-    host_.on_rollback({fault.what(), failed_by, saved_->iteration, lengthens(remedy)});
+  void go_back(const Setback& setback, std::uint32_t failed_by, TestState to) {
+    save_again(std::move(to), setback);
+    setback.end_if_hopeless(fmt::format(" by iteration {}", failed_by),
+                            fmt::format(". The test is saved at iteration {}", saved_->iteration));
+    host_.on_rollback(
+        {setback.cause, failed_by, saved_->iteration, setback.min_fft_length.has_value()});
     sequence_.reset();
+  }
+
+  // For a saved state that has passed its kind's check.
+  void note_verified(const std::shared_ptr<const TestState>& state, double check_seconds) {
+    host_.on_verified(state->iteration, check_seconds);
+    keeper_.save_verified(state);
   }
 
   const TestSettings& settings_;
   TestHost& host_;
+  StateKeeper& keeper_;
   std::uint32_t last_;                      // where this run ends
   std::shared_ptr<const TestState> saved_;  // the last
   std::optional<Sequence> sequence_;
+  FftLength longer_length_;  // than that of the last engine
   Retries retries_;
 
  private:
   void replace_saved(TestState state) {
     saved_ = std::make_shared<const TestState>(std::move(state).sealed());
     since_saved_ = {};
-    host_.save(saved_);
+    keeper_.save(saved_);
   }
 
   // A state that has changed in the host's memory gives way to one from the disk.
   [[nodiscard]] TestState intact_or_earlier(TestState state) const {
     if (state.is_intact()) return state;
     TestState newest = state.restarted();
-    for (TestState& stored : host_.stored_states(state)) {
+    for (TestState& stored : keeper_.stored_states(state)) {
       if (stored.spec() == state.spec() && !stored.finished() &&
           stored.iteration >= newest.iteration && stored.iteration <= state.iteration) {
         newest = std::move(stored);
       }
     }
     return newest;
-  }
-
-  void recover_from(const Fault& fault) {
-    go_back(fault, reached_, *saved_, retries_.after_fault_at(reached_));
-  }
-
-  [[nodiscard]] bool lengthens(Remedy remedy) const {
-    return remedy == Remedy::longer_fft && longer_length_ != 0;
   }
 
   // Always with a new engine: after an error, nothing in the old one's memory can be trusted.
@@ -173,18 +169,7 @@ class TestLoop {
          .shift = sequence_->shift()});
   }
 
-  // Most failures leave CUDA unusable in this process, and then no new engine can be made.
-  void recover_from(const DeviceError& cause) {
-    if (!sequence_) throw gpu_lost(cause);
-    if (retries_.after_fault_at(reached_) == Remedy::give_up) {
-      save_again(*saved_, &ErrorCounts::device);
-      throw gpu_lost(cause);
-    }
-    go_back(gpu_fault(cause), reached_, *saved_, Remedy::try_again);
-  }
-
   Stopwatch since_saved_;
-  std::uint32_t longer_length_ = 0;
   BatchSizer batches_;
   std::uint32_t reached_ = 0;  // the end of the last batch that was begun
   std::uint32_t reported_iteration_ = 0;

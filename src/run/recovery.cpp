@@ -5,17 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/engine_kind.hpp"
-
 namespace lehmer {
-
-Fault gpu_fault(const DeviceError& cause) {
-  return {&ErrorCounts::device, fmt::format("a failure of the GPU ({})", cause.what())};
-}
-
-DeviceLost gpu_lost(const DeviceError& cause) {
-  return DeviceLost{fmt::format("the GPU is lost: {}", cause.what())};
-}
 
 // Wrong rounding breaks checksums too, so the round-off is the first suspect.
 void require_sound(const Health& health, float round_off_limit) {
@@ -29,10 +19,31 @@ void require_sound(const Health& health, float round_off_limit) {
   throw Fault(&ErrorCounts::checksum, fmt::format("damage to {}", health.damage));
 }
 
-Retries::Remedy Retries::after_fault_at(std::uint32_t iteration) {
+Setback Retries::after(const Fault& fault, std::uint32_t iteration, FftLength longer) {
   furthest_ = std::max(furthest_, iteration);
-  if (++faults_ == 1) return Remedy::try_again;
-  return faults_ <= 3 ? Remedy::longer_fft : Remedy::give_up;
+  Setback setback{fault.count, fault.what()};
+  setback.is_repeat = ++faults_ > 1;
+  setback.is_hopeless = faults_ > 3;
+  if (setback.is_repeat && !setback.is_hopeless) setback.min_fft_length = longer;
+  return setback;
+}
+
+Setback Retries::after_exception(Stage stage, std::uint32_t iteration, FftLength longer) {
+  try {
+    throw;
+  } catch (const Fault& fault) {
+    return after(fault, iteration, longer);
+  } catch (const DeviceLost& loss) {
+    return {.count = &ErrorCounts::device, .cause = loss.what(), .loss = loss};
+  } catch (const DeviceError& cause) {
+    const auto loss = fmt::format("the GPU is lost: {}", cause.what());
+    // Most failures leave CUDA unusable in this process, and then no new engine can be made.
+    if (stage == Stage::making_engine) throw DeviceLost(loss);
+    Setback setback{&ErrorCounts::device, fmt::format("a failure of the GPU ({})", cause.what())};
+    if (after({setback.count, setback.cause}, iteration, {}).is_hopeless)
+      setback.loss.emplace(loss);
+    return setback;
+  }
 }
 
 void Retries::passed(std::uint32_t iteration) {
@@ -40,16 +51,18 @@ void Retries::passed(std::uint32_t iteration) {
 }
 
 // 3% more words take half a bit off each, which halves the round-off.
-std::uint32_t longer_than(const Engine& engine) {
-  const auto length = register_length(engine_named(engine.name()).value(), engine.fft_length());
-  return length + length / 32;
+FftLength longer_than(const Engine& engine) {
+  const auto length = engine.register_length();
+  return length ? std::optional(*length + *length / 32) : std::nullopt;
 }
 
-ArithmeticError persistent_fault(std::string_view fault, std::string_view progress) {
-  return ArithmeticError{
-      fmt::format("{} is the fourth error in a row, which points to faulty hardware{}; check the "
+void Setback::end_if_hopeless(std::string_view where, std::string_view kept) const {
+  if (loss) throw DeviceLost(*loss);
+  if (!is_hopeless) return;
+  throw ArithmeticError(
+      fmt::format("{}{} is the fourth error in a row, which points to faulty hardware{}; check the "
                   "cooling and the clocks, and try -memtest",
-                  fault, progress)};
+                  cause, where, kept));
 }
 
 }  // namespace lehmer

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,20 +19,35 @@ struct Fault : Error {
   ErrorCounts::Count count;
 };
 
-// A failed CUDA call, while a new engine may yet help, and once none does.
-Fault gpu_fault(const DeviceError& cause);
-DeviceLost gpu_lost(const DeviceError& cause);
-
 // Throws a Fault unless `health` is sound.
 void require_sound(const Health& health, float round_off_limit);
 
-// The faults that have kept a test from getting past one place.
+// One failure, and what is to be done about it.
+struct Setback {
+  // Throws ArithmeticError or DeviceLost if no remedy is left. `where` goes after the cause, and
+  // `kept` says what has been kept.
+  void end_if_hopeless(std::string_view where = "", std::string_view kept = "") const;
+
+  ErrorCounts::Count count;
+  std::string cause;           // a noun phrase
+  bool is_repeat = false;      // a second try has met it again
+  FftLength min_fft_length{};  // if the next try is to have a longer FFT
+  bool is_hopeless = false;
+  std::optional<DeviceLost> loss{};
+};
+
+// The min_fft_length that rules this engine's length out, if it has one.
+FftLength longer_than(const Engine& engine);
+
+// The failures that have kept a computation from getting past one place. The remedies are one more
+// try at the same length, and then two longer lengths. `longer` is that of the last engine.
 class Retries {
  public:
-  enum class Remedy { try_again, longer_fft, give_up };
+  Setback after(const Fault& fault, std::uint32_t iteration, FftLength longer);
 
-  // One more try at the same length, then two longer lengths.
-  Remedy after_fault_at(std::uint32_t iteration);
+  // The same for the exception that is being handled. One that no new engine helps is thrown again.
+  enum class Stage { making_engine, computing };
+  Setback after_exception(Stage stage, std::uint32_t iteration, FftLength longer);
 
   // The check that failed has now passed at this iteration.
   void passed(std::uint32_t iteration);
@@ -40,12 +56,5 @@ class Retries {
   int faults_ = 0;
   std::uint32_t furthest_ = 0;
 };
-
-// The min_fft_length that rules this engine's length out, or 0 if it has no transform.
-std::uint32_t longer_than(const Engine& engine);
-
-// For Remedy::give_up. `fault` is a noun phrase, and `progress` says what has been kept, if
-// anything.
-ArithmeticError persistent_fault(std::string_view fault, std::string_view progress = "");
 
 }  // namespace lehmer

@@ -3,56 +3,49 @@
 
 #include <cstdint>
 #include <ctime>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "kinds/prp/proof/points.hpp"
-#include "math/factors.hpp"
-#include "run/assignment.hpp"
 #include "run/state.hpp"
 
 namespace lehmer {
 
-struct ProofSummary {
-  ProofPower power;
-  std::string md5;
-};
-
 struct Result {
-  // `is_prime` is about 2^p - 1 itself. The verdict on a cofactor, and a proof, take more work.
+  // Kind::describe fills in `status`, `res64`, `findings` and `appendix`.
   static Result of(const TestState& finished, Factors factors = {});
 
-  // Makes a PRP result one of another type, from x_p; or from x_(p-1), if the type needs that.
-  void set_residue(ResidueType type, const Residue& power);
-
-  // The res64 or the hash, as a result line has it. An LL prime has neither.
-  [[nodiscard]] std::string mark() const;
+  [[nodiscard]] bool is_prime() const { return status == "P"; }
+  [[nodiscard]] std::string mark() const { return findings.value(spec.kind->mark_key, ""); }
 
   TestSpec spec;
-  bool is_prime = false;
-  std::uint64_t res64 = 0;  // LL: of s_(p-2). PRP: of the power that the type names
-  std::string res2048{};    // PRP
-  std::string sha3_hash{};  // Cert
+  std::string_view status{};  // as PrimeNet spells it; empty if there is no verdict
+  std::uint64_t res64 = 0;
+  Json findings = Json::object();  // the kind's members of the line: after the worktype,
+  Json appendix = Json::object();  // and after the error code
   Factors factors{};
-  ResidueType residue_type = ResidueType::fermat;
-  std::optional<ProofSummary> proof{};
   std::uint32_t shift = 0;
   ErrorCounts errors{};
   double seconds = 0;
 };
 
-// PrimeNet's name for it.
-std::string_view worktype(TestKind kind);
+// Result::of, as the last link of the chain of checks. Throws DamagedMemory.
+Result judge(const TestState& finished, const Factors& factors = {});
 
-// For LL, "M( p )P" or "M( p )C, 0x<res64>".
-std::string verdict_text(const Result& result);
+inline std::string verdict_text(const Result& result) {
+  return result.spec.kind->verdict_text(result);
+}
+
+// Of a little-endian number, in upper case.
+std::string hex_digits(std::string_view bytes);
 
 // Prime95's packing of the counts into 8 hex digits.
 std::string error_code(const ErrorCounts& errors);
 
-// One line of GIMPS JSON, without the line end. A length of 0 and an empty AID are left out.
-std::string result_json(const Result& result, std::uint32_t fft_length, std::time_t when,
+// One line of GIMPS JSON, without the line end. An empty AID is left out.
+std::string result_json(const Result& result, FftLength fft_length, std::time_t when,
                         const std::string& aid = "");
 
 }  // namespace lehmer

@@ -3,25 +3,20 @@
 #include <algorithm>
 #include <fstream>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
-#include <utility>
 
-#include "base/files.hpp"
 #include "base/version.hpp"
 
 namespace lehmer {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 // A pipe would block.
-std::ifstream open_results(const std::filesystem::path& path) {
+std::ifstream open_results(const fs::path& path) {
   std::error_code absent;
   return is_regular_file(path, absent) ? std::ifstream(path, std::ios::binary) : std::ifstream();
 }
 
-bool last_line_is_open(const std::filesystem::path& path) {
+bool last_line_is_open(const fs::path& path) {
   char last = '\n';
   open_results(path).seekg(-1, std::ios::end).get(last);
   return last != '\n';
@@ -49,20 +44,22 @@ Json parse_shallow(const std::string& line) {
   });
 }
 
-RecordedResult result_in(const Json& json) {
-  const int type = json.value("residue-type", 1);
-  RecordedResult result{
-      .aid = json.value("aid", ""),
-      .mark = json.value("res64", "") + json.value("sha3-hash", ""),
-      .divisor = 1,
-      .shift = json.at("shift-count").get<std::uint32_t>(),
-      .residue_type = 1 <= type && type <= 4 ? static_cast<ResidueType>(type) : ResidueType::fermat,
-      .is_prime = json.value("status", "") == "P"};
+// With known factors, type 1 goes under the number 5.
+int residue_type_in(const Json& members) {
+  const int type = members.value("residue-type", 1);
+  return 1 <= type && type <= 4 ? type : 1;
+}
+
+RecordedResult result_in(const Json& json, const Kind& kind) {
+  RecordedResult result{.aid = json.value("aid", ""),
+                        .mark = json.value(kind.mark_key, ""),
+                        .divisor = 1,
+                        .shift = json.at("shift-count").get<std::uint32_t>(),
+                        .residue_type = residue_type_in(json),
+                        .is_prime = json.value("status", "") == "P",
+                        .line = json};
   for (const auto& factor : json.value("known-factors", Json::array())) {
     result.divisor *= mpz_class(factor.get<std::string>(), 10);
-  }
-  if (const auto proof = json.find("proof"); proof != json.end()) {
-    result.proof = {proof->at("power").get<ProofPower>(), proof->at("md5").get<std::string>()};
   }
   return result;
 }
@@ -71,7 +68,8 @@ RecordedResult result_in(const Json& json) {
 
 // Residues of two types cannot be compared.
 bool RecordedResult::is_of_same_run(const Result& result) const {
-  return shift == result.shift && (residue_type != result.residue_type || mark == result.mark());
+  return shift == result.shift &&
+         (residue_type != residue_type_in(result.findings) || mark == result.mark());
 }
 
 bool RecordedResult::answers(const Assignment& work) const {
@@ -79,18 +77,17 @@ bool RecordedResult::answers(const Assignment& work) const {
          divisor == product_of(work.factors);
 }
 
-std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
-                                             Exponent exponent, TestKind kind) {
+std::vector<RecordedResult> recorded_results(const fs::path& results_file, const TestSpec& test) {
   std::vector<RecordedResult> found;
-  const auto digits = std::to_string(exponent);
+  const auto digits = std::to_string(test.exponent);
   auto file = open_results(results_file);
   for (std::string line; next_result_line(file, line);) {
     if (line.find(digits) == std::string::npos) continue;
     try {
       const auto json = parse_shallow(line);
-      if (json.at("exponent") == exponent && json.at("worktype") == worktype(kind) &&
+      if (json.at("exponent") == test.exponent && json.at("worktype") == test.kind->worktype &&
           json.at("program").at("name") == program_name) {
-        found.push_back(result_in(json));
+        found.push_back(result_in(json, *test.kind));
       }
     } catch (const nlohmann::json::exception&) {
       continue;  // another program's line, or one that a power cut left unfinished
@@ -101,16 +98,13 @@ std::vector<RecordedResult> recorded_results(const std::filesystem::path& result
   return found;
 }
 
-bool is_recorded(const std::filesystem::path& results_file, const Result& result,
-                 const Assignment& work) {
-  return std::ranges::any_of(recorded_results(results_file, work.exponent, work.kind),
-                             [&](const RecordedResult& line) {
-                               return line.is_of_same_run(result) && line.answers(work);
-                             });
+bool is_recorded(const fs::path& results_file, const Result& result, const Assignment& work) {
+  return std::ranges::any_of(recorded_results(results_file, work), [&](const RecordedResult& line) {
+    return line.is_of_same_run(result) && line.answers(work);
+  });
 }
 
-void append_result(const std::filesystem::path& results_file, const std::string& line,
-                   const Rights& if_new) {
+void append_result(const fs::path& results_file, const std::string& line, const Rights& if_new) {
   append_synced(results_file, (last_line_is_open(results_file) ? "\n" : "") + line + "\n", if_new);
 }
 

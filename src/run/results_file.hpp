@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,27 +19,25 @@ struct RecordedResult {
   [[nodiscard]] bool answers(const Assignment& work) const;
 
   std::string aid;
-  std::string mark;   // the res64 or the hash
+  std::string mark;
   mpz_class divisor;  // the product of the known factors
   std::uint32_t shift;
-  ResidueType residue_type;
+  int residue_type;
   bool is_prime;
-  std::optional<ProofSummary> proof{};
+  Json line;
 };
 
 // Longer ones are passed over. Ours stay below it with the most factors that a work line can have.
 inline constexpr std::size_t max_result_line_bytes = 16'384;
 
 // The results of this kind and exponent that lehmer has written to the file.
-std::vector<RecordedResult> recorded_results(const std::filesystem::path& results_file,
-                                             Exponent exponent, TestKind kind);
+std::vector<RecordedResult> recorded_results(const fs::path& results_file, const TestSpec& test);
 
 // Whether the file has this run's result for this assignment.
-bool is_recorded(const std::filesystem::path& results_file, const Result& result,
-                 const Assignment& work);
+bool is_recorded(const fs::path& results_file, const Result& result, const Assignment& work);
 
 // Appends in place, since AutoPrimeNet watches the file, and syncs. Throws FileError.
-void append_result(const std::filesystem::path& results_file, const std::string& line,
+void append_result(const fs::path& results_file, const std::string& line,
                    const Rights& if_new = {});
 
 }  // namespace lehmer

@@ -1,36 +1,33 @@
-// One test, from its start or any program's checkpoint to its result. The caller holds
-// the exponent's Claim.
+// One test, from its start or any program's checkpoint to its result. The caller holds the Claim.
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 
-#include "app/console.hpp"
-#include "app/run_display.hpp"
-#include "app/settings.hpp"
-#include "engine/factory.hpp"
-#include "queue/work_queue.hpp"
-#include "run/checkpoint_writer.hpp"
+#include "run/engine_choice.hpp"
 #include "run/live_progress.hpp"
+#include "run/result_recorder.hpp"
 #include "run/saved_test.hpp"
-#include "run/task.hpp"
+#include "run/state_saver.hpp"
 
 namespace lehmer {
 
-struct TestPlan {
-  Assignment work;
-  EngineRequest request;
-  std::optional<std::uint32_t> wished_length{};  // yields to the request, and if it is unsafe
-  std::optional<std::uint32_t> shift{};          // random if absent
-  SavedTest::Origin origin = SavedTest::Origin::command_line;
-  std::optional<Assignment> related_line{};  // see SavedTest
-  Audience audience = Audience::gimps;
-  std::size_t workers = 1;
-  std::function<void()> on_gpu_free{};  // called if the check of the last residue takes a while
+// Gets the course of a test as numbers, on the test's thread.
+class RunObserver {
+ public:
+  virtual ~RunObserver() = default;
+
+  // Again after each rollback. `gpu` is null on the CPU.
+  virtual void started(const TestState& /*state*/, const Engine& /*engine*/, const Gpu* /*gpu*/) {}
+  virtual void advanced(const LiveProgress& /*progress*/) {}
+  virtual void restart_estimate() {}
+  virtual void reported(const Report& /*report*/) {}
+  virtual void rolled_back(const Rollback& /*rollback*/) {}
+  virtual void verified(std::uint32_t /*iteration*/, double /*check_seconds*/) {}
+  virtual void stopped(const TestState& /*state*/, const fs::path& /*checkpoint*/) {}
+  virtual void finished(const Result& /*result*/) {}
 };
 
 // The order of the steps makes a crash between any two harmless: the finished state is saved, the
@@ -38,19 +35,20 @@ struct TestPlan {
 class TestRun final : TestHost {
  public:
   // Reads the test's own checkpoints. Throws CheckpointError if one is of another test or version.
-  TestRun(TestPlan plan, const LiveSettings& settings, Console& console);
+  TestRun(const TestPlan& plan, const RunContext& context, RunObserver& observer)
+      : plan_(plan), context_(context), observer_(observer) {}
 
   // Whether an earlier run got as far as recording the result.
   [[nodiscard]] bool is_recorded() const { return saved_.is_recorded(); }
 
-  // False if it has stopped and saved before the end. Throws CheckpointError if there are saves,
+  // Nothing if it has stopped and saved before the end. Throws CheckpointError if there are saves,
   // but none is sound.
-  [[nodiscard]] bool run();
+  [[nodiscard]] std::optional<Result> run();
 
-  // Appends the result and keeps a prime's evidence, as ResultRecorder::insist_on does. A
-  // `transaction` does more around that, and passes on the AID as it is by then.
-  using Transaction = std::function<void(const WorkQueue::Record&)>;
-  void record_result(const Transaction& transaction = {});
+  // Repeats `steps` as ResultRecorder::insist_on does. One of them must be `record_result`, which
+  // appends the result under that AID and keeps a prime's evidence.
+  void insist_on(const std::function<void()>& steps);
+  void record_result(const std::string& aid, const Rights& if_new);
 
   // The rest of `record_result`, for a run that got as far as appending the result.
   void after_result() { saved_.note_recorded(); }
@@ -58,61 +56,42 @@ class TestRun final : TestHost {
   void remove_files() { saved_.remove_files(); }
 
  private:
-  std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) override;
-  bool stop_requested() override;
-  void save(std::shared_ptr<const TestState> state) override;
-  void save_verified(std::shared_ptr<const TestState> state, double check_seconds) override;
-  bool last_save_was_damaged() override;
-  void save_evidence(const TestState& decisive, const TestState& earlier) override;
-  std::vector<TestState> stored_states(const TestState& found) override;
+  std::unique_ptr<Engine> make_engine(std::uint32_t min_length) override {
+    return choice_.value().make(min_length);
+  }
+  bool stop_requested() override { return context_.stop() || new_length_wanted_; }
+  StateKeeper& keeper() override { return saver_; }
   void on_disproved(std::uint32_t iteration) override;
   void on_wait_for_verdict() override;
   void on_start(const TestState& state, const Engine& engine) override;
   void on_batch(std::uint32_t iteration, double seconds_per_iteration) override;
-  void on_report(const Report& report) override { display_.reported(report); }
-  void on_rollback(const Rollback& rollback) override { display_.rolled_back(rollback); }
+  void on_report(const Report& report) override { observer_.reported(report); }
+  void on_rollback(const Rollback& rollback) override { observer_.rolled_back(rollback); }
+  void on_verified(std::uint32_t iteration, double seconds) override {
+    observer_.verified(iteration, seconds);
+  }
 
-  Workbench workbench();
-  void announce_start(const TestState& state);
-  bool conclude();
-  void adopt_wished_length();
+  EngineSource engines();
   TestState first_state();
-  void follow_settings();
-  void step_length(int steps);
-  void note_unused_settings();
-  void write_files(const TestState& state);
-  void write_evidence();
+  void conclude(bool may_be_recorded);
 
-  TestPlan plan_;
-  Exponent exponent_;
-  const LiveSettings& live_settings_;
-  unsigned settings_version_;
-  Settings settings_;
-  TestSettings test_settings_;  // the driver reads these before every batch
-  Console& console_;
-  Warn warn_;
-  TestDisplay display_;
-
-  Outboxes outboxes_;
-  std::unique_ptr<Task> task_;
-  SavedTest saved_;
+  const TestPlan& plan_;
+  const RunContext& context_;
+  RunObserver& observer_;
+  RunControls controls_ = plan_.controls();  // the loop reads these before every batch
+  Outboxes outboxes_{plan_, context_};
+  std::unique_ptr<Task> task_ = plan_.work.kind->make_task({plan_, outboxes_, context_});
+  SavedTest saved_{*task_, {plan_, outboxes_, context_}};
   std::shared_ptr<const TestState> state_;  // found, and later reached
-  std::optional<Result> result_;
-  bool may_be_recorded_ = false;
-  std::optional<std::pair<TestState, TestState>> unwritten_evidence_;
-  std::filesystem::path imported_from_;
+  fs::path imported_from_;
 
-  std::shared_ptr<EngineFactory> factory_;
-  std::optional<EngineKind> engine_kind_;
-  std::atomic<std::uint32_t> fft_length_ = 0;
-  std::string device_;
+  std::optional<EngineChoice> choice_;
   bool new_length_wanted_ = false;
-  std::atomic<bool> save_was_damaged_ = false;
-
-  std::optional<LiveProgressWriter> progress_;
-  // Last, because their threads use the rest.
-  CheckpointWriter writer_;
-  CheckpointWriter verified_writer_;
+  LiveProgress progress_{plan_.work};
+  RecentPace pace_;
+  std::optional<LiveProgressWriter> progress_file_;
+  std::optional<ResultRecorder> recorder_;
+  StateSaver saver_{saved_.checkpoints, *task_, plan_, context_.events};  // last: it has threads
 };
 
 }  // namespace lehmer

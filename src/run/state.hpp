@@ -1,43 +1,57 @@
-// A test part of the way through. Modulo 2^p - 1, its residue after k iterations is
-//   LL     s_0 = 4,  s_k = s_(k-1)^2 - 2
-//   PRP    x_0 = 3,  x_k = x_(k-1)^2
-//   Cert   the same from a given x_0
+// A test part of the way through: what every kind has, and a place for its own part.
 #pragma once
 
+#include <any>
 #include <cstdint>
-#include <optional>
+#include <utility>
 
 #include "math/residue.hpp"
+#include "run/assignment.hpp"
 #include "run/error_counts.hpp"
-#include "run/kind.hpp"
 
 namespace lehmer {
 
-// What the Gerbicz check needs besides the residue. With y_k = x_k 2^shift and L = `block`:
-struct Gerbicz {
-  static constexpr std::uint32_t max_block = 2000;
-
-  // A check takes one block of squarings, so this many make it cost a thousandth or so.
-  [[nodiscard]] std::uint32_t longest_interval() const { return block < 1000 ? block : 1000; }
-
-  [[nodiscard]] std::uint64_t next_check() const {
-    return (std::uint64_t{checked} / block + interval) * block;
+// A value of any type that has == and `is_intact`, or nothing.
+class KindPart {
+ public:
+  template <class Part>
+  Part& emplace(Part part) {
+    equal_ = [](const KindPart& a, const KindPart& b) { return a.as<Part>() == b.as<Part>(); };
+    is_intact_ = [](const KindPart& a) { return a.as<Part>().is_intact(); };
+    return value_.emplace<Part>(std::move(part));
   }
 
-  bool operator==(const Gerbicz&) const = default;
+  template <class Part>
+  [[nodiscard]] Part& as() {
+    return std::any_cast<Part&>(value_);
+  }
 
-  Residue start;    // x_0
-  Residue product;  // of y_0, y_L, y_2L, ... before the state's iteration
-  std::uint32_t block;
-  std::uint32_t interval;     // the blocks from one check to the next
-  std::uint32_t checked = 0;  // the iteration that last passed
+  template <class Part>
+  [[nodiscard]] const Part& as() const {
+    return std::any_cast<const Part&>(value_);
+  }
+
+  [[nodiscard]] bool is_intact() const { return !value_.has_value() || is_intact_(*this); }
+
+  bool operator==(const KindPart& other) const {
+    return value_.type() == other.value_.type() && (!value_.has_value() || equal_(*this, other));
+  }
+
+ private:
+  std::any value_;
+  bool (*equal_)(const KindPart&, const KindPart&) = nullptr;
+  bool (*is_intact_)(const KindPart&) = nullptr;
 };
 
 // A digest of a state's place in its test, which shows a flipped bit in the host's memory.
 class Seal {
  public:
   Seal() = default;
-  Seal(Exponent exponent, std::uint32_t iteration, std::uint32_t shift);
+
+  // The factors are odd, so a change of any one number changes the digest.
+  Seal(Exponent exponent, std::uint32_t iteration, std::uint32_t shift)
+      : digest_(exponent * 0x9E37'79B9'7F4A'7C15 + iteration * 0xBF58'476D'1CE4'E5B9 +
+                shift * 0x94D0'49BB'1331'11EB) {}
 
   [[nodiscard]] bool is_empty() const { return digest_ == 0; }
   [[nodiscard]] bool contradicts(Seal other) const {
@@ -51,33 +65,35 @@ class Seal {
   std::uint64_t digest_ = 0;
 };
 
+// A test starts shifted by `shift` < p bits. Two runs with different shifts give the FFT different
+// data, so a fault of the program or the card cannot spoil both alike.
 struct TestState {
-  // Each starts shifted by `shift` < p bits. Two runs with different shifts give the FFT different
-  // data, so a fault of the program or the card cannot spoil both alike.
-  static TestState ll_start(Exponent exponent, std::uint32_t shift);
-  static TestState prp_start(Exponent exponent, std::uint32_t shift);
-  static TestState cert_start(Residue start, std::uint32_t squarings, std::uint32_t shift);
-
   [[nodiscard]] Exponent exponent() const { return residue.exponent(); }
   [[nodiscard]] TestSpec spec() const { return {exponent(), kind, squarings}; }
   [[nodiscard]] std::uint32_t last_iteration() const { return spec().last_iteration(); }
   [[nodiscard]] bool finished() const { return iteration == last_iteration(); }
   [[nodiscard]] std::uint64_t res64() const { return residue.res64(shift); }
   [[nodiscard]] Residue unshifted() const { return residue.shifted(exponent() - shift); }
-  [[nodiscard]] std::uint32_t first_shift() const;
+  [[nodiscard]] TestState restarted() const { return kind->restarted(*this); }
 
-  // The same test at iteration 0.
-  [[nodiscard]] TestState restarted() const;
+  // 2^(p-1) = 1 modulo p, so the rest of p - 1 doublings lead back to it.
+  [[nodiscard]] std::uint32_t first_shift() const {
+    const Exponent p = exponent();
+    return shift_after(p, shift, p - 1 - iteration % (p - 1));
+  }
 
-  // Whether 2^p - 1 is prime, or for PRP probably so.
-  [[nodiscard]] bool proves_prime() const;
-
-  // A state that was read from a checkpoint or has been through a driver is sealed already, and
+  // A state that was read from a checkpoint or has been through a loop is sealed already, and
   // its iteration and shift must not change.
-  [[nodiscard]] TestState sealed() &&;
+  [[nodiscard]] TestState sealed() && {
+    if (seal.is_empty()) seal = {exponent(), iteration, shift};
+    return std::move(*this);
+  }
 
   // Whether the residues still match their fingerprints, and the place its seal.
-  [[nodiscard]] bool is_intact() const;
+  [[nodiscard]] bool is_intact() const {
+    return !seal.contradicts({exponent(), iteration, shift}) && residue.is_intact() &&
+           part.is_intact();
+  }
 
   bool operator==(const TestState&) const = default;
 
@@ -87,9 +103,9 @@ struct TestState {
   double seconds = 0;                // spent so far, by all runs
   std::uint32_t min_fft_length = 0;  // a register_length, raised when errors rule one out
   ErrorCounts errors{};
-  TestKind kind = TestKind::ll;
-  std::uint32_t squarings = 0;       // of a Cert
-  std::optional<Gerbicz> gerbicz{};  // of all but LL
+  const Kind* kind;
+  std::uint32_t squarings = 0;  // as in TestSpec
+  KindPart part{};
   Seal seal{};
 };
 

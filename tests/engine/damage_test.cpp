@@ -23,7 +23,7 @@ class Damaged : public EngineFixture {
     const Trial trial{list_gpus().front(),
                       GetParam(),
                       length,
-                      {.residue = near_end, .shift = shift, .iteration = p - 14},
+                      {.residue = near_end, .shift = shift, .iteration = p - 14, .kind = &ll_kind},
                       {.max_batch = 2}};
     const Residue expected = plain_lucas_lehmer(p, p - 2).shifted(shift_after(p, shift, 12));
     int caught = 0;
@@ -117,7 +117,7 @@ TEST_P(Damaged, WithoutTheExactCheckSomeAreWrong) {
 }
 
 TEST_P(Damaged, TheGerbiczCheckAloneCatchesThoseOfPrp) {
-  Campaign campaign(GetParam(), length, full_words, 4, TestKind::prp);
+  Campaign campaign(GetParam(), length, full_words, 4, &prp_kind);
   campaign.ignore_exact_check();
   int by_gerbicz = 0;
   for (std::uint32_t seed = 0; seed < (by_gerbicz == 0 ? 1000U : 100U); ++seed) {
@@ -132,9 +132,9 @@ TEST_P(Damaged, ZerosAndNansNeverReachACheckedState) {
   const Trial trial{list_gpus().front(),
                     GetParam(),
                     length,
-                    TestState::cert_start(Residue::random(full_words, 1), 12, 5),
+                    cert_start(Residue::random(full_words, 1), 12, 5),
                     {.max_batch = 2}};
-  const Residue expected = plain_squarings(trial.start.gerbicz->start, 12);
+  const Residue expected = plain_squarings(gerbicz_of(trial.start).start, 12);
   for (const std::uint32_t fill : {0U, ~0U}) {
     for (const std::uint32_t iteration : {6, 12, 14}) {  // the last is in the check
       for (const Moment moment : {Moment::before, Moment::during, Moment::after}) {
@@ -151,7 +151,7 @@ TEST_P(Damaged, DataThatIsZeroedAtAnyMomentOfABatchIsSeenOrOverwritten) {
   const Trial trial{list_gpus().front(),
                     GetParam(),
                     length,
-                    TestState::ll_start(full_words, 5),
+                    ll_start(full_words, 5),
                     {.stop_iteration = 23, .max_batch = 2}};
   const Residue expected = trial.undamaged().state.residue;
   for (int step = 0; step < 40; ++step) {

@@ -1,5 +1,5 @@
 // The choice of engine and length, on the emulated GPU, for which no table is built in.
-#include "engine/factory.hpp"
+#include "engine/choice/factory.hpp"
 
 #include <vector>
 
@@ -13,7 +13,9 @@ namespace {
 class Factory : public testing::Test {
  protected:
   EngineFactory factory(EngineRequest request = {}) {
-    return {request, store, [this](const std::string& text) { notices += text + "\n"; }};
+    return {request, {store, folder.path(), never_stop, [this](const std::string& text) {
+                        notices += text + "\n";
+                      }}};
   }
 
   // An FP64 length takes as many microseconds as it has words, and an integer one four times that.
@@ -79,10 +81,12 @@ TEST_F(Factory, CountsAnIntegerWordAsTwoAfterErrors) {
   tabulate_with_winner(3072, EngineKind::ntt);
   const auto engine = factory().make(100003);
   EXPECT_EQ(engine->name(), "ntt");
-  EXPECT_EQ(factory().make(100003, longer_than(*factory({{}, 5120, {}}).make(100003)))->name(),
-            "ntt");
-  EXPECT_EQ(factory({EngineKind::ntt, {}, {}}).make(100003, longer_than(*engine))->fft_length(),
-            4096U);
+  EXPECT_EQ(
+      factory().make(100003, longer_than(*factory({{}, 5120, {}}).make(100003)).value())->name(),
+      "ntt");
+  EXPECT_EQ(
+      factory({EngineKind::ntt, {}, {}}).make(100003, longer_than(*engine).value())->fft_length(),
+      4096U);
 }
 
 TEST_F(Factory, TimesNoMoreOfAnEngineThatIsFarBehind) {
@@ -137,7 +141,7 @@ TEST(Requests, AllowForTheCardsSharedMemory) {
 TEST_F(Factory, TimesAnUnknownCardOnce) {
   const auto first = factory().make(1279, 0);
   EXPECT_EQ(first->name(), "gmp");
-  const auto length = factory({EngineKind::cufft, {}, {}}).make(1279)->fft_length();
+  const auto length = factory({EngineKind::cufft, {}, {}}).make(1279)->fft_length().value();
   EXPECT_TRUE(contains(notices, "Timing a few"));
   EXPECT_TRUE(store.load(card).microseconds(EngineKind::cufft, length));
   notices.clear();
@@ -160,7 +164,7 @@ TEST_F(Factory, RefusesAMissingDevice) {
 TEST_F(Factory, NeverOverwritesATableThatItCannotRead) {
   const auto file = store.add(TimingTable(card));
   replace_file(file, "lehmer-timings\t2\nsomething new");
-  EXPECT_NE(factory({EngineKind::cufft, {}, {}}).make(1279)->fft_length(), 0U);
+  EXPECT_NE(factory({EngineKind::cufft, {}, {}}).make(1279)->fft_length(), std::nullopt);
   EXPECT_TRUE(contains(notices, "a newer lehmer wrote it"));
   EXPECT_EQ(read_file(file, 100), "lehmer-timings\t2\nsomething new");
 }
@@ -206,6 +210,15 @@ TEST(BuiltInTables, GiveTheFusedEngineCloseLengths) {
     EXPECT_LE(least_exponent(EngineKind::fused, rows[i].fft_length), covered);
   }
   EXPECT_GE(rows.back().max_exponent, 600'000'000U);
+}
+
+TEST(FusedPlans, AShapeThatIsNotCompiledIsRefused) {
+  const FusedPlan known = all_fused_plans().front();
+  for (const auto shape : {&FusedPlan::columns, &FusedPlan::rows}) {
+    FusedPlan plan = known;
+    (plan.*shape).threads *= 2;
+    EXPECT_THROW(make_gpu_engine(list_gpus().front(), plan, 30011), std::invalid_argument);
+  }
 }
 
 TEST(NttLengths, CoverEveryExponentInShapesThatFitEveryCard) {

@@ -4,8 +4,8 @@
 #include <map>
 #include <thread>
 
+#include "engine/choice/timing_table.hpp"
 #include "engine/engine_fixture.hpp"
-#include "engine/timing_table.hpp"
 
 namespace lehmer {
 namespace {

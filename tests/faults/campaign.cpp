@@ -32,16 +32,16 @@ constexpr std::array<Target, 16> all_targets{{
 // A random residue has full words from the start. At iteration 0 and short of the end, it meets no
 // Jacobi check. Each batch of a Cert has two products in it.
 Trial trial_of(EngineKind kind, std::uint32_t fft_length, Exponent p, std::uint32_t batch,
-               TestKind test) {
+               const Kind* test) {
   Trial trial{kind == EngineKind::gmp ? std::nullopt : std::optional(list_gpus().front()),
               kind,
               fft_length,
-              {.residue = Residue::random(p, 1), .shift = p / 3},
+              {.residue = Residue::random(p, 1), .shift = p / 3, .kind = &ll_kind},
               {.checkpoint_interval = 2 * batch, .stop_iteration = 3 * batch, .max_batch = batch}};
-  if (test != TestKind::ll) {
-    trial.start = TestState::cert_start(trial.start.residue, p, p / 3);
-    trial.start.gerbicz->block = (batch + 1) / 2;
-    trial.start.gerbicz->interval = trial.start.gerbicz->longest_interval();
+  if (test != &ll_kind) {
+    trial.start = cert_start(trial.start.residue, p, p / 3);
+    gerbicz_of(trial.start).block = (batch + 1) / 2;
+    gerbicz_of(trial.start).interval = gerbicz_of(trial.start).longest_interval();
   }
   return trial;
 }
@@ -67,12 +67,12 @@ std::span<const Target> targets_of(EngineKind kind) {
 }
 
 Campaign::Campaign(EngineKind kind, std::uint32_t fft_length, Exponent exponent,
-                   std::uint32_t batch, TestKind test)
+                   std::uint32_t batch, const Kind* test)
     : trial_(trial_of(kind, fft_length, exponent, batch, test)), undamaged_(trial_.undamaged()) {}
 
 Campaign::Outcome Campaign::run(const Target& target, std::uint32_t seed) const {
   const Trial::Outcome outcome = trial_.run(draw(target, seed));
-  const bool is_ll = trial_.start.kind == TestKind::ll;
+  const bool is_ll = trial_.start.kind == &ll_kind;
   const auto is_wrong = [&](const TestState& state) { return !is_right(state); };
   // A state that is not intact gets neither a verdict nor a checkpoint.
   if ((outcome.state.is_intact() &&
@@ -97,7 +97,7 @@ Strike Campaign::draw(const Target& target, std::uint32_t seed) const {
   const std::uint32_t batch = trial_.settings.max_batch;
   const double fraction = std::uniform_real_distribution<>()(generator);
   const std::array fractions{fraction / batch, (batch - 1 + fraction) / batch, fraction, fraction};
-  const std::uint32_t in_check = trial_.start.gerbicz ? batch : 0;
+  const std::uint32_t in_check = trial_.start.kind != &ll_kind ? batch : 0;
   Strike strike{.iteration = 1 + random() % (trial_.settings.stop_iteration + in_check),
                 .fraction = fractions.at(random() % fractions.size())};
   if (const auto* const site = std::get_if<Site>(&target.site)) {

@@ -30,7 +30,7 @@ class Campaign {
 
   // The batches double in size up to `batch`, a power of two. A checkpoint and one more follow.
   Campaign(EngineKind kind, std::uint32_t fft_length, Exponent exponent, std::uint32_t batch,
-           TestKind test = TestKind::ll);
+           const Kind* test = &ll_kind);
 
   void ignore_exact_check() { trial_.ignores_exact_check = true; }
 

@@ -23,7 +23,7 @@ int main(int argc, char** argv) try {
   const auto has = [&](const char* flag) { return std::ranges::count(words, flag) != 0; };
   const EngineKind kind = engine_named(words.at(0)).value();
   faults::Campaign campaign(kind, parse_fft_length(words.at(1)), parse_exponent(words.at(2)),
-                            number(3), has("--prp") ? TestKind::prp : TestKind::ll);
+                            number(3), has("--prp") ? &prp_kind : &ll_kind);
   if (has("--no-check")) campaign.ignore_exact_check();
 
   const auto targets = faults::targets_of(kind);

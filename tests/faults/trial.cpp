@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/gmp/gmp_engine.hpp"
-#include "kinds/ll/loop.hpp"
+#include "kinds/ll/kind.hpp"
 #include "kinds/prp/loop.hpp"
 #include "run/checkpoint_format.hpp"
 #include "support/quiet_host.hpp"
@@ -104,8 +104,7 @@ struct Host final : QuietHost {
   }
 
   TestOutcome run() {
-    if (trial.start.kind == TestKind::ll)
-      return run_lucas_lehmer(trial.start, trial.settings, *this);
+    if (trial.start.kind == &ll_kind) return run_lucas_lehmer(trial.start, trial.settings, *this);
     PointKeeper none;
     return run_prp(trial.start, trial.settings, *this, none);
   }
@@ -128,7 +127,7 @@ struct Host final : QuietHost {
   void write(const std::string& bytes) {
     const bool was_on = std::exchange(HostAim::current().is_on, false);
     try {
-      disk.push_back(decode_checkpoint(bytes, trial.start.exponent(), trial.start.kind));
+      disk.push_back(decode_checkpoint(bytes, trial.start.spec()));
     } catch (const DamagedCheckpoint&) {
       note("a checkpoint's checksum");
     }

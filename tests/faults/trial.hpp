@@ -10,6 +10,7 @@
 #include "faults/device_memory.hpp"
 #include "faults/host_memory.hpp"
 #include "run/host.hpp"
+#include "support/kinds.hpp"
 
 namespace lehmer::faults {
 

@@ -5,14 +5,14 @@
 #include <fstream>
 #include <set>
 
-#include "app/ini_file.hpp"
 #include "app/report_line.hpp"
+#include "app/settings.hpp"
 #include "base/hashes.hpp"
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "compat/peer_formats.hpp"
-#include "engine/cudalucas_lengths.hpp"
-#include "engine/timing_table.hpp"
+#include "engine/choice/cudalucas_lengths.hpp"
+#include "engine/choice/timing_table.hpp"
 #include "kinds/prp/proof/format.hpp"
 #include "kinds/prp/proof/plan.hpp"
 #include "kinds/prp/proof/point_store.hpp"
@@ -20,6 +20,7 @@
 #include "queue/work_line.hpp"
 #include "run/live_progress.hpp"
 #include "run/results_file.hpp"
+#include "support/kinds.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace lehmer::fuzz {
@@ -48,16 +49,16 @@ std::string resealed(std::string_view input, std::uint32_t (*checksum)(std::stri
 
 void require_usable(const TestState& state) {
   require(state.shift < p && state.iteration <= state.last_iteration() && state.seconds >= 0);
-  require(!state.gerbicz || state.gerbicz->next_check() > state.gerbicz->checked);
-  require(decode_checkpoint(encode_checkpoint(state), p, state.kind) == state);
+  require(state.kind == &ll_kind || gerbicz_of(state).next_check() > gerbicz_of(state).checked);
+  require(decode_checkpoint(encode_checkpoint(state), state.spec()) == state);
 }
 
-template <TestKind kind>
+template <const Kind* kind>
 void checkpoint(std::string_view input) {
   try {
-    require_usable(decode_checkpoint(input, p, kind));
+    require_usable(decode_checkpoint(input, {p, kind}));
   } catch (const CheckpointError&) {
-    require_usable(decode_checkpoint(resealed(input, crc32_of), p, kind));
+    require_usable(decode_checkpoint(resealed(input, crc32_of), {p, kind}));
   }
 }
 
@@ -84,7 +85,7 @@ void plan_file(std::string_view input) {
 }
 
 void cudalucas_checkpoint(std::string_view input) {
-  require_usable(decode_cudalucas(resealed(input, cudalucas_checksum), p));
+  require_usable(decode_cudalucas(resealed(input, cudalucas_checksum), ll_test(p)));
 }
 
 void work_file(std::string_view input) {
@@ -129,9 +130,9 @@ void progress_file(std::string_view input) {
 }
 
 void results_file(std::string_view input) {
-  for (const TestKind kind : test_kinds) {
-    const auto found = recorded_results(as_file("results", input), p, kind);
-    require(found.empty() || input.find(worktype(kind)) != std::string_view::npos);
+  for (const Kind* kind : all_kinds()) {
+    const auto found = recorded_results(as_file("results", input), {p, kind});
+    require(found.empty() || input.find(kind->worktype) != std::string_view::npos);
   }
 }
 
@@ -159,22 +160,23 @@ std::vector<Target> make_targets() {
                         .shift = 77,
                         .iteration = p - 2,
                         .seconds = 1.25,
-                        .errors = {.round_off = 3}};
+                        .errors = {.round_off = 3},
+                        .kind = &ll_kind};
   const std::string words = state.residue.to_bytes() + std::string(2, '\0');
   const std::uint32_t crc = crc32_of(words);
   const std::string aid(32, 'A');
   const std::string crc_bytes(reinterpret_cast<const char*>(&crc), 4);
-  const TestState prp = TestState::prp_start(p, 77);
+  const TestState prp = prp_start(p, 77);
   Result proven = Result::of(prp, {23});
-  proven.proof = {3, aid};
+  proven.appendix["proof"] = {{"power", 3}, {"md5", aid}};
   return {
-      {"checkpoint", {encode_checkpoint(state)}, checkpoint<TestKind::ll>},
-      {"prp_checkpoint", {encode_checkpoint(prp)}, checkpoint<TestKind::prp>},
+      {"checkpoint", {encode_checkpoint(state)}, checkpoint<&ll_kind>},
+      {"prp_checkpoint", {encode_checkpoint(prp)}, checkpoint<&prp_kind>},
       {"cert_checkpoint",
-       {encode_checkpoint(TestState::cert_start(state.residue, 99, 77))},
-       checkpoint<TestKind::cert>},
+       {encode_checkpoint(cert_start(state.residue, 99, 77))},
+       checkpoint<&cert_kind>},
       {"prpll_prp_save",
-       {prpll_header(prp) + crc_bytes + words,
+       {prpll_header(prp, gerbicz_of(prp).block) + crc_bytes + words,
         "OWL PRP 12 521 400 200 0123456789abcdef 1 " + std::to_string(crc) + "\n" + words},
        prpll_prp_save},
       {"proof_file", {encode_proof({{43, 9}, {{43, 5}, {43, 7}}, {431, 9719}})}, proof_file},
@@ -184,7 +186,7 @@ std::vector<Target> make_targets() {
       {"prpll_save_file",
        {prpll_header(state) + crc_bytes + words,
         "OWL LL 1 E=521 k=100 CRC=" + std::to_string(crc) + "\n" + words},
-       [](std::string_view input) { require_usable(decode_prpll(input, p)); }},
+       [](std::string_view input) { require_usable(decode_prpll(input, ll_test(p))); }},
       {"work_file",
        {"[Worker #1]\r\nDoubleCheck=" + aid + ",FFT2=4320K,77232917,76,1 # note\r\nTest=N/A,521\n",
         "\xEF\xBB\xBF test = 1,2,607,-1\nPRP=1,2,10007,-1,99,0,3,5,\"240169\"\nTest=4M,9973",

@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "kinds/ll/checks.hpp"
-#include "kinds/ll/loop.hpp"
+#include "kinds/ll/kind.hpp"
 #include "support/faulty_engine.hpp"
 #include "support/helpers.hpp"
+#include "support/kinds.hpp"
 #include "support/quiet_host.hpp"
 
 namespace lehmer {
@@ -17,7 +18,8 @@ inline TestState true_state(Exponent p, std::uint32_t iteration, std::uint32_t f
   const std::uint32_t shift = shift_after(p, first_shift % p, iteration);
   return {.residue = plain_lucas_lehmer(p, iteration).shifted(shift),
           .shift = shift,
-          .iteration = iteration};
+          .iteration = iteration,
+          .kind = &ll_kind};
 }
 
 inline bool is_true(const TestState& state) {
@@ -53,7 +55,7 @@ struct RecordingHost : QuietHost {
     if (!is_true(*state)) ++wrong_saves;
     last_saved = std::move(state);
   }
-  void save_verified(std::shared_ptr<const TestState> state, double /*seconds*/) override {
+  void save_verified(std::shared_ptr<const TestState> state) override {
     verified.push_back(state->iteration);
   }
   void save_evidence(const TestState& decisive, const TestState& earlier) override {

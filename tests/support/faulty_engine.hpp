@@ -20,7 +20,8 @@ class FaultyEngine final : public WrappedEngine {
         fft_length_(fft_length),
         fault_(std::move(fault)) {}
 
-  [[nodiscard]] std::uint32_t fft_length() const override { return fft_length_; }
+  [[nodiscard]] FftLength fft_length() const override { return fft_length_; }
+  [[nodiscard]] FftLength register_length() const override { return fft_length_; }
 
   void start_at(std::uint32_t iteration) { iterations_.fill(iteration); }
 

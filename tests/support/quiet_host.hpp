@@ -5,11 +5,12 @@
 
 namespace lehmer {
 
-class QuietHost : public TestHost {
+class QuietHost : public TestHost, public StateKeeper {
  public:
   bool stop_requested() override { return false; }
+  StateKeeper& keeper() override { return *this; }
   void save(std::shared_ptr<const TestState> /*state*/) override {}
-  void save_verified(std::shared_ptr<const TestState> /*state*/, double /*seconds*/) override {}
+  void save_verified(std::shared_ptr<const TestState> /*state*/) override {}
   bool last_save_was_damaged() override { return false; }
   void save_evidence(const TestState& /*decisive*/, const TestState& /*earlier*/) override {}
   std::vector<TestState> stored_states(const TestState& /*found*/) override { return {}; }
@@ -18,6 +19,7 @@ class QuietHost : public TestHost {
   void on_batch(std::uint32_t /*iteration*/, double /*seconds*/) override {}
   void on_report(const Report& /*report*/) override {}
   void on_rollback(const Rollback& /*rollback*/) override {}
+  void on_verified(std::uint32_t /*iteration*/, double /*seconds*/) override {}
   void on_wait_for_verdict() override {}
 };
 

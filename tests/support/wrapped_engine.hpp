@@ -13,7 +13,9 @@ class WrappedEngine : public Engine {
   explicit WrappedEngine(std::unique_ptr<Engine> inner) : inner_(std::move(inner)) {}
 
   [[nodiscard]] std::string_view name() const override { return inner_->name(); }
-  [[nodiscard]] std::uint32_t fft_length() const override { return inner_->fft_length(); }
+  [[nodiscard]] bool is_on_cpu() const override { return inner_->is_on_cpu(); }
+  [[nodiscard]] FftLength fft_length() const override { return inner_->fft_length(); }
+  [[nodiscard]] FftLength register_length() const override { return inner_->register_length(); }
   Reg new_reg() override { return inner_->new_reg(); }
   Multiplicand new_multiplicand() override { return inner_->new_multiplicand(); }
   void load(Reg x, const Residue& value) override { inner_->load(x, value); }

@@ -7,6 +7,7 @@
 #include "run/checkpoint_store.hpp"
 #include "run/checkpoint_writer.hpp"
 #include "support/helpers.hpp"
+#include "support/kinds.hpp"
 
 namespace lehmer::checkpoint_test {
 namespace {
@@ -19,7 +20,8 @@ TestState state_at(std::uint32_t iteration) {
           .iteration = iteration,
           .seconds = 1.25,
           .min_fft_length = 64,
-          .errors = {.round_off = 3, .repeatable = 1}};
+          .errors = {.round_off = 3, .repeatable = 1},
+          .kind = &ll_kind};
 }
 
 // A checkpoint with one piece of its header changed, and a checksum to match.
@@ -32,11 +34,12 @@ std::string forged(const std::string& from, const std::string& to) {
 }
 
 TEST(CheckpointFormat, KeepsTheWholeState) {
-  EXPECT_EQ(decode_checkpoint(encode_checkpoint(state_at(100)), p), state_at(100));
+  EXPECT_EQ(decode_checkpoint(encode_checkpoint(state_at(100)), ll_test(p)), state_at(100));
 }
 
 TEST(CheckpointFormat, Version1StillOpens) {
-  EXPECT_EQ(decode_checkpoint(read_file(TEST_DATA "/M521-v1.ll.ckpt", 1000), p), state_at(100));
+  EXPECT_EQ(decode_checkpoint(read_file(TEST_DATA "/M521-v1.ll.ckpt", 1000), ll_test(p)),
+            state_at(100));
 }
 
 TEST(CheckpointFormat, EveryFlippedBitAndEveryTruncationIsSeen) {
@@ -44,8 +47,8 @@ TEST(CheckpointFormat, EveryFlippedBitAndEveryTruncationIsSeen) {
   for (std::size_t bit = 0; bit < 8 * good.size(); ++bit) {
     auto bytes = good;
     bytes[bit / 8] = static_cast<char>(bytes[bit / 8] ^ (1 << bit % 8));
-    EXPECT_THROW(decode_checkpoint(bytes, p), DamagedCheckpoint) << bit;
-    EXPECT_THROW(decode_checkpoint(good.substr(0, bit / 8), p), DamagedCheckpoint) << bit;
+    EXPECT_THROW(decode_checkpoint(bytes, ll_test(p)), DamagedCheckpoint) << bit;
+    EXPECT_THROW(decode_checkpoint(good.substr(0, bit / 8), ll_test(p)), DamagedCheckpoint) << bit;
   }
 }
 
@@ -60,7 +63,7 @@ TEST(CheckpointFormat, AbsurdHeadersAreRefused) {
                                                         {"1.25", "null"},
                                                         {"shift", "shaft"},
                                                         {"}\n", "}\nmore"}}) {
-    EXPECT_THROW(decode_checkpoint(forged(from, to), p), DamagedCheckpoint) << to;
+    EXPECT_THROW(decode_checkpoint(forged(from, to), ll_test(p)), DamagedCheckpoint) << to;
   }
 }
 
@@ -76,7 +79,7 @@ class Checkpoints : public testing::Test {
   ScratchFolder folder;
   std::string warnings;
   Warn warn = [this](const std::string& text) { warnings += text; };
-  CheckpointStore store{folder.path(), p, TestKind::ll, warn};
+  CheckpointStore store{folder.path(), ll_test(p), warn};
   const std::filesystem::path newest = folder / "M521.ll.ckpt";
   const std::filesystem::path previous = folder / "M521.ll.ckpt.old";
   const std::filesystem::path unfinished = folder / "M521.ll.ckpt.new";
@@ -97,7 +100,7 @@ TEST_F(Checkpoints, ADamagedOneIsSetAside) {
   EXPECT_TRUE(contains(warnings, "M521.ll.ckpt is damaged"));
   EXPECT_EQ(file_size(folder / "M521.ll.ckpt.bad2"), 150U);
   store.save(state_at(30));
-  EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), p), state_at(10));
+  EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), ll_test(p)), state_at(10));
 }
 
 TEST_F(Checkpoints, CountingAnErrorKeepsTheGenerationBefore) {
@@ -105,7 +108,7 @@ TEST_F(Checkpoints, CountingAnErrorKeepsTheGenerationBefore) {
   ++again.errors.device;
   store.save(again);
   EXPECT_EQ(load(), again);
-  EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), p), state_at(10));
+  EXPECT_EQ(decode_checkpoint(read_file(previous, 1000), ll_test(p)), state_at(10));
 }
 
 TEST_F(Checkpoints, TheVerifiedOneIsTheLastResort) {
@@ -121,8 +124,9 @@ TEST_F(Checkpoints, TheEvidenceOutlivesTheTestAndStartsNoOther) {
   store.save_verified(state_at(5));
   store.remove_all();
   EXPECT_EQ(load(), std::nullopt);
-  EXPECT_EQ(decode_checkpoint(read_file(file, 1000), p), state_at(518));
-  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), p), state_at(20));
+  EXPECT_EQ(decode_checkpoint(read_file(file, 1000), ll_test(p)), state_at(518));
+  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), ll_test(p)),
+            state_at(20));
 }
 
 TEST_F(Checkpoints, ARunFindsItsOwnEvidenceAndLeavesAnothers) {
@@ -133,8 +137,10 @@ TEST_F(Checkpoints, ARunFindsItsOwnEvidenceAndLeavesAnothers) {
     EXPECT_EQ(store.save_evidence(state_at(518), state_at(20)), folder / "M521.ll.prime");
     EXPECT_EQ(store.save_evidence(other, state_at(10)), folder / "M521.ll.prime2");
   }
-  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), p), state_at(20));
-  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime2.old", 1000), p), state_at(10));
+  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime.old", 1000), ll_test(p)),
+            state_at(20));
+  EXPECT_EQ(decode_checkpoint(read_file(folder / "M521.ll.prime2.old", 1000), ll_test(p)),
+            state_at(10));
 }
 
 TEST_F(Checkpoints, TheLabelComesBackAndIsEmptyInAFileWithoutOne) {
@@ -169,7 +175,7 @@ TEST_F(Checkpoints, WithNoneSoundNothingIsTouched) {
 TEST_F(Checkpoints, ANewerVersionOrAnotherExponentStopsTheTest) {
   replace_file(newest, forged("checkpoint 1", "checkpoint 2"));
   EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "needs a newer lehmer"));
-  replace_file(newest, encode_checkpoint(TestState::ll_start(132049, 0)));
+  replace_file(newest, encode_checkpoint(ll_start(132049, 0)));
   EXPECT_TRUE(contains(message_of<CheckpointError>([&] { load(); }), "the exponent 132049"));
 }
 

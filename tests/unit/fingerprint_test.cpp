@@ -2,7 +2,6 @@
 #include "math/fingerprint.hpp"
 
 #include "engine/gmp/gmp_engine.hpp"
-#include "kinds/prp/verdict.hpp"
 #include "run/checkpoint_format.hpp"
 #include "support/driver_fixture.hpp"
 
@@ -49,21 +48,20 @@ TEST(Fingerprints, AnyFlippedBitShowsThroughShiftsAndEngines) {
 
 // Each way in which a sealed state can change in memory.
 std::vector<TestState> damaged_copies(const TestState& state) {
-  std::vector<TestState> copies(state.gerbicz ? 5 : 3, state);
+  std::vector<TestState> copies(state.kind == &prp_kind ? 5 : 3, state);
   copies[0].residue = flipped(state.residue, 70);
   copies[1].iteration ^= 4;
   copies[2].shift ^= 1;
-  if (const auto& gerbicz = state.gerbicz) {
-    copies[3].gerbicz.value().start = flipped(gerbicz->start, 70);
-    copies[4].gerbicz.value().product = flipped(gerbicz->product, 70);
+  if (state.kind == &prp_kind) {
+    gerbicz_of(copies[3]).start = flipped(gerbicz_of(state).start, 70);
+    gerbicz_of(copies[4]).product = flipped(gerbicz_of(state).product, 70);
   }
   return copies;
 }
 
 TEST(DamagedStates, GetNoCheckpoint) {
-  for (const TestState& state :
-       {true_state(523, 100).sealed(), TestState::prp_start(523, 7).sealed()}) {
-    const TestState read = decode_checkpoint(encode_checkpoint(state), 523, state.kind);
+  for (const TestState& state : {true_state(523, 100).sealed(), prp_start(523, 7).sealed()}) {
+    const TestState read = decode_checkpoint(encode_checkpoint(state), state.spec());
     EXPECT_TRUE(read.is_intact());
     for (const TestState& damaged : damaged_copies(read)) {
       EXPECT_FALSE(damaged.is_intact());
@@ -73,11 +71,10 @@ TEST(DamagedStates, GetNoCheckpoint) {
 }
 
 TEST(DamagedStates, GetNoVerdict) {
-  const auto never = [] { return false; };
   TestState finished = true_state(523, 521).sealed();
-  EXPECT_FALSE(judge(finished, {}, never).is_prime);
+  EXPECT_FALSE(judge(finished).is_prime());
   finished.residue = flipped(finished.residue, 70);
-  EXPECT_THROW(judge(finished, {}, never), DamagedMemory);
+  EXPECT_THROW(judge(finished), DamagedMemory);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ TEST_F(Driver, SavesWhenAskedToStop) {
 }
 
 TEST_F(Driver, ChecksJacobiAtIntervals) {
-  settings.seconds_between_jacobi = 0;
+  settings.seconds_between_checks = 0;
   run();
   EXPECT_EQ(verified.front(), 200U);
   EXPECT_EQ(verified.back(), 521U);
@@ -52,7 +52,7 @@ TEST_F(Driver, KeepsTheEvidenceOfAPrimeAlone) {
   run();
   EXPECT_EQ(evidence, Numbers{});
   p = 521;
-  EXPECT_TRUE(run().state->proves_prime());
+  EXPECT_TRUE(proves_prime(*run().state));
   EXPECT_EQ(evidence, (Numbers{400, 518}));
 }
 

@@ -1,5 +1,7 @@
+#include "app/console.hpp"
 #include "base/files.hpp"
 #include "base/hashes.hpp"
+#include "kinds/prp/kind.hpp"
 #include "kinds/prp/proof/builder.hpp"
 #include "kinds/prp/proof/pietrzak.hpp"
 #include "kinds/prp/proof/plan.hpp"
@@ -28,7 +30,9 @@ class Proofs : public testing::Test {
     }
   }
 
-  ProofFile build(ProofPower power) { return build_proof({x_at(p)}, power, store, bench, console); }
+  ProofFile build(ProofPower power) {
+    return build_proof({x_at(p)}, power, store, engines, console);
+  }
 
   // The same from nothing but the points.
   std::string fresh_bytes(ProofPower power) {
@@ -40,7 +44,7 @@ class Proofs : public testing::Test {
 
   bool accepts(const std::string& bytes) {
     try {
-      return is_valid(decode_proof(bytes), bench);
+      return is_valid(decode_proof(bytes), engines);
     } catch (const InvalidProof&) {
       return false;
     }
@@ -53,7 +57,7 @@ class Proofs : public testing::Test {
   GlitchingEngine::Glitch glitch = [](Residue&) {};
   int steps_to_stop = -1;
   std::string warnings;
-  Workbench bench{
+  EngineSource engines{
       [this](auto) { return std::make_unique<GlitchingEngine>(p, std::ref(glitch)); },
       [this] { return steps_to_stop == 0 || (steps_to_stop > 0 && --steps_to_stop == 0); },
       [this](const std::string& text) { warnings += text + "\n"; }};
@@ -111,14 +115,14 @@ TEST_F(Proofs, ShorterHashesAreVerifiedAndZeroMiddlesAreNot) {
   Proof proof{.last = x_at(p), .hash_bits = 32};
   for (int level = 1; level <= 3; ++level) {
     proof.middles.push_back(next_middle(
-        proof, [](auto k, auto) { return x_at(k); }, bench));
+        proof, [](auto k, auto) { return x_at(k); }, engines));
   }
   EXPECT_TRUE(accepts(encode_proof(proof)));
   proof.hash_bits = 64;
   EXPECT_FALSE(accepts(encode_proof(proof)));
 
   const Proof zeros{.last = {p, 9}, .middles = {{p, 0}}};
-  EXPECT_FALSE(is_valid(zeros, bench));
+  EXPECT_FALSE(is_valid(zeros, engines));
   const Factors factors = parse_factors("5625767248687", p);
   const Residue cofactor(p, mersenne(p) / factors.front());
   // 0 modulo the cofactor, and the true middle modulo the factor.
@@ -126,7 +130,7 @@ TEST_F(Proofs, ShorterHashesAreVerifiedAndZeroMiddlesAreNot) {
   mpz_invert(unit.get_mpz_t(), cofactor.value().get_mpz_t(), factors.front().get_mpz_t());
   const Residue middle(p, x_at(proof_span(p, 1)).value() * cofactor.value() * unit);
   const Residue false_last(p, x_at(p).value() + factors.front());
-  EXPECT_FALSE(is_valid({false_last, {middle}, factors}, bench));
+  EXPECT_FALSE(is_valid({false_last, {middle}, factors}, engines));
 }
 
 TEST_F(Proofs, AMissingOrDamagedPointIsComputedAgain) {
@@ -152,7 +156,7 @@ TEST_F(Proofs, WithoutTheFolderTheResultWaits) {
 
 TEST_F(Proofs, ACardWithLittleMemoryLowersThePower) {
   int levels = 4;
-  bench.make_engine = [&](auto) {
+  engines.make_engine = [&](auto) {
     if (levels-- == 0) throw OutOfDeviceMemory("out of memory");
     return make_gmp_engine(p);
   };
@@ -176,7 +180,7 @@ TEST_F(Proofs, AWrongPointThatEveryPowerNeedsIsComputedAgain) {
 }
 
 TEST_F(Proofs, AWrongResultIsNotLetThrough) {
-  EXPECT_THROW(build_proof({Residue(p, 77)}, 3, store, bench, console), ArithmeticError);
+  EXPECT_THROW(build_proof({Residue(p, 77)}, 3, store, engines, console), ArithmeticError);
 }
 
 TEST_F(Proofs, FaultsOfTheEngineCostOnlyTime) {
@@ -225,13 +229,17 @@ TEST_F(Proofs, ABuildThatIsStoppedGoesOnWithoutThePointsItHasUsed) {
 TEST_F(Proofs, PointsThatCannotBeWrittenWaitInMemoryAndThenHoldTheTestUp) {
   store.remove_points();
   rename(store.folder(), folder / "away");
-  PointWriter writer(store, p, 5, [&](const std::string& text) {
-    bench.warn(text);
-    if (contains(text, "waits until")) rename(folder / "away", store.folder());
-  });
+  PointWriter writer(
+      store, p, 5,
+      [&](const std::string& text) {
+        engines.warn(text);
+        if (contains(text, "waits until")) rename(folder / "away", store.folder());
+      },
+      never_stop);
   std::size_t kept = 0;
   for (auto k = writer.next_after(0); k < p; k = writer.next_after(k)) {
-    writer.keep(std::make_shared<TestState>(TestState{.residue = x_at(k), .iteration = k}));
+    writer.keep(std::make_shared<TestState>(
+        TestState{.residue = x_at(k), .iteration = k, .kind = &prp_kind}));
     EXPECT_EQ(store.is_within_reach(), ++kept > PointWriter::most_in_memory) << kept;
   }
   writer.flush();

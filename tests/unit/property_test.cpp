@@ -21,7 +21,8 @@ class Property : public testing::Test {
                     .shift = below(p),
                     .iteration = below(p - 1),
                     .seconds = below(~0U) / 64.0,
-                    .min_fft_length = below(~0U)};
+                    .min_fft_length = below(~0U),
+                    .kind = &ll_kind};
     for (const ErrorField& field : error_fields) state.errors.*field.count = below(2) * below(~0U);
     return state;
   }
@@ -33,8 +34,9 @@ class Property : public testing::Test {
 TEST_F(Property, ACheckpointGivesBackItsState) {
   for (int i = 0; i < 300; ++i) {
     const TestState state = any_state();
-    ASSERT_EQ(decode_checkpoint(encode_checkpoint(state), state.exponent()), state);
-    const TestState theirs = decode_cudalucas(encode_cudalucas(state, 0), state.exponent());
+    ASSERT_EQ(decode_checkpoint(encode_checkpoint(state), ll_test(state.exponent())), state);
+    const TestState theirs =
+        decode_cudalucas(encode_cudalucas(state, {}), ll_test(state.exponent()));
     ASSERT_EQ(std::tie(theirs.residue, theirs.shift, theirs.iteration),
               std::tie(state.residue, state.shift, state.iteration));
   }
@@ -61,7 +63,7 @@ TEST_F(Property, ARunCutIntoAnyPiecesEndsTheSame) {
                        .stop_iteration = outcome.state->iteration + 1 + below(200),
                        .max_batch = 1 + below(50),
                        .paranoid = below(2) == 0};
-      outcome = host.run(decode_checkpoint(encode_checkpoint(*outcome.state), host.p));
+      outcome = host.run(decode_checkpoint(encode_checkpoint(*outcome.state), ll_test(host.p)));
     }
     ASSERT_EQ(outcome.state->residue, true_state(host.p, host.p - 2).residue);
     ASSERT_EQ(outcome.state->errors, ErrorCounts{});
@@ -85,7 +87,9 @@ TEST_F(Property, AnyStateSharesItsJacobiVerdictWithTheNext) {
     const TestState state = any_state();
     const mpz_class& s = state.residue.value();
     const std::uint32_t shift = shift_after(state.exponent(), state.shift, 1);
-    const TestState next{{state.exponent(), s * s - (mpz_class(2) << shift)}, shift};
+    const TestState next{.residue = {state.exponent(), s * s - (mpz_class(2) << shift)},
+                         .shift = shift,
+                         .kind = &ll_kind};
     ASSERT_EQ(passes_jacobi(state), passes_jacobi(next));
   }
 }

@@ -11,6 +11,7 @@
 #include "run/checkpoint_format.hpp"
 #include "support/glitching_engine.hpp"
 #include "support/helpers.hpp"
+#include "support/kinds.hpp"
 #include "support/quiet_host.hpp"
 
 namespace lehmer::prp_test {
@@ -19,7 +20,7 @@ namespace {
 using Numbers = std::vector<std::uint32_t>;
 
 bool is_right(const TestState& state) {
-  return state.unshifted() == plain_squarings(state.gerbicz.value().start, state.iteration);
+  return state.unshifted() == plain_squarings(gerbicz_of(state).start, state.iteration);
 }
 
 struct PrpHost : QuietHost, PointKeeper {
@@ -31,7 +32,7 @@ struct PrpHost : QuietHost, PointKeeper {
   static TestState state_at(Exponent p, std::uint32_t iteration) {
     PrpHost other;
     other.settings.stop_iteration = iteration;
-    return *other.run(TestState::prp_start(p, 99)).state;
+    return *other.run(prp_start(p, 99)).state;
   }
 
   // Of the first batch that starts at or after each of these iterations.
@@ -50,7 +51,7 @@ struct PrpHost : QuietHost, PointKeeper {
   }
   bool stop_requested() override { return position >= stop_at; }
   void save(std::shared_ptr<const TestState> state) override { saves.push_back(*state); }
-  void save_verified(std::shared_ptr<const TestState> state, double /*seconds*/) override {
+  void save_verified(std::shared_ptr<const TestState> state) override {
     EXPECT_TRUE(is_right(*state));
     verified.push_back(state->iteration);
   }
@@ -91,8 +92,6 @@ struct PrpHost : QuietHost, PointKeeper {
 
 struct Prp : testing::Test, PrpHost {};
 
-bool never() { return false; }
-
 TEST_F(Prp, PrimesOfEveryOddClassModulo64AgreeWithGmp) {
   settings.max_batch = 1000;
   std::set<Exponent> classes;
@@ -103,19 +102,18 @@ TEST_F(Prp, PrimesOfEveryOddClassModulo64AgreeWithGmp) {
     const mpz_class modulus = mersenne(p);
     const mpz_class power = modulus - 1;
     mpz_powm(expected.get_mpz_t(), expected.get_mpz_t(), power.get_mpz_t(), modulus.get_mpz_t());
-    const auto outcome = run(TestState::prp_start(p, p / 2));
+    const auto outcome = run(prp_start(p, p / 2));
     ASSERT_TRUE(outcome.is_result);
     const Result result = Result::of(*outcome.state);
-    EXPECT_EQ(mpz_class(result.res2048, 16), expected) << p;
+    EXPECT_EQ(mpz_class(result.findings.value("res2048", ""), 16), expected) << p;
     EXPECT_EQ(result.res64, Residue(p, expected).res64()) << p;
-    EXPECT_EQ(result.is_prime, mpz_probab_prime_p(modulus.get_mpz_t(), 5) != 0) << p;
+    EXPECT_EQ(result.is_prime(), mpz_probab_prime_p(modulus.get_mpz_t(), 5) != 0) << p;
   }
   EXPECT_EQ(rollbacks, Numbers{});
 }
 
 TEST_F(Prp, NoSingleWrongOperationReachesTheResultOrAVerifiedState) {
-  for (const auto& start :
-       {TestState::prp_start(131, 17), TestState::cert_start(Residue::random(131, 1), 43, 17)}) {
+  for (const auto& start : {prp_start(131, 17), cert_start(Residue::random(131, 1), 43, 17)}) {
     for (const auto spoil : {flip_a_bit, +[](Residue& value) { value = {131, 0}; }}) {
       std::size_t caught = 0;
       for (int target = 1;; ++target) {
@@ -138,7 +136,7 @@ TEST_F(Prp, NoSingleWrongOperationReachesTheResultOrAVerifiedState) {
 TEST_F(Prp, AFailureLosesOneIntervalWhichThenShortensAndLengthensAgain) {
   spoil_batches({799});
   wanted_point = 800;
-  const auto outcome = run(TestState::prp_start(2203, 5));
+  const auto outcome = run(prp_start(2203, 5));
   EXPECT_EQ(rollbacks, Numbers{400});
   EXPECT_EQ(verified, (Numbers{400, 440, 520, 680, 1000, 1400, 1800, 2200, 2203}));
   EXPECT_EQ(outcome.state->errors, ErrorCounts{.gerbicz = 1});
@@ -152,7 +150,7 @@ TEST_F(Prp, FailuresWithoutEndStopTheTestAtItsLastCheckedState) {
   glitch = [this](Residue& value) {
     if (position >= 400 && !verified.empty()) flip_a_bit(value);
   };
-  EXPECT_TRUE(contains(message_of<ArithmeticError>([&] { run(TestState::prp_start(2203, 5)); }),
+  EXPECT_TRUE(contains(message_of<ArithmeticError>([&] { run(prp_start(2203, 5)); }),
                        "fourth error in a row"));
   EXPECT_EQ(saves.back().iteration, 400U);
   EXPECT_TRUE(is_right(saves.back()));
@@ -160,29 +158,29 @@ TEST_F(Prp, FailuresWithoutEndStopTheTestAtItsLastCheckedState) {
 
 TEST_F(Prp, AStopSavesAtOnceAndTheResumeChecksThat) {
   stop_at = 455;
-  auto outcome = run(TestState::prp_start(2203, 5));
+  auto outcome = run(prp_start(2203, 5));
   EXPECT_FALSE(outcome.is_result);
-  EXPECT_EQ((Numbers{outcome.state->iteration, outcome.state->gerbicz->checked}),
+  EXPECT_EQ((Numbers{outcome.state->iteration, gerbicz_of(*outcome.state).checked}),
             (Numbers{455, 400}));
   stop_at = ~0U;
   outcome = run(*outcome.state);
   EXPECT_EQ(Numbers(verified.begin(), verified.begin() + 3), (Numbers{400, 455, 840}));
-  EXPECT_TRUE(outcome.is_result && outcome.state->proves_prime());
+  EXPECT_TRUE(outcome.is_result && proves_prime(*outcome.state));
 }
 
 TEST_F(Prp, AStopDuringTheLastCheckGivesNoResult) {
   stop_at = 523;
-  const auto outcome = run(TestState::prp_start(523, 5));
+  const auto outcome = run(prp_start(523, 5));
   EXPECT_TRUE(outcome.state->finished());
   EXPECT_FALSE(outcome.is_result);
 }
 
 TEST_F(Prp, AStoredPrimeIsNotTakenOnTrust) {
   stored = {state_at(523, 300), state_at(523, 400), state_at(523, 450)};
-  stored.back().gerbicz->checked = 400;
+  gerbicz_of(stored.back()).checked = 400;
   TestState forged = state_at(523, 523);
   forged.residue = Residue(523, 9).shifted(forged.shift);
-  ASSERT_TRUE(forged.proves_prime());
+  ASSERT_TRUE(proves_prime(forged));
   const auto outcome = run(forged);
   EXPECT_EQ(rollbacks, Numbers{400});
   EXPECT_TRUE(outcome.is_result && is_right(*outcome.state));
@@ -208,8 +206,8 @@ TEST_F(Prp, ACardThatFailsEveryCheckLeavesAResumedStateAsItIs) {
 
 TEST_F(Prp, AWrongCheckpointBeforeTheFirstCheckLeadsBackToTheStart) {
   TestState wrong = state_at(523, 77);
-  wrong.gerbicz->checked = 0;
-  flip_a_bit(wrong.gerbicz->product);
+  gerbicz_of(wrong).checked = 0;
+  flip_a_bit(gerbicz_of(wrong).product);
   const auto outcome = run(wrong);
   EXPECT_EQ(rollbacks, Numbers{0});
   EXPECT_EQ(outcome.state->first_shift(), 99U);
@@ -218,14 +216,14 @@ TEST_F(Prp, AWrongCheckpointBeforeTheFirstCheckLeadsBackToTheStart) {
 
 TEST_F(Prp, TheCheckRejectsZeroAndAWrongShift) {
   const auto engine = make_gmp_engine(523);
-  Calculator calculator(*engine, never);
+  Calculator calculator(*engine, never_stop);
   const Reg a = calculator.new_reg();
   const Reg b = calculator.new_reg();
   TestState state = state_at(523, 333);
   EXPECT_TRUE(passes_gerbicz(state, calculator, a, b));
   ++state.shift;
   EXPECT_FALSE(passes_gerbicz(state, calculator, a, b));
-  state.gerbicz->product = {523, 0};
+  gerbicz_of(state).product = {523, 0};
   EXPECT_FALSE(passes_gerbicz(state, calculator, a, b));
 }
 
@@ -234,7 +232,7 @@ TEST_F(Prp, CofactorsAgreeWithGmp) {
            {11, "23"}, {29, "233"}, {43, "431,9719"}, {113, "3391"}, {1063, "1485761479"}}) {
     const Factors factors = parse_factors(text, p);
     const mpz_class cofactor = mersenne(p) / product_of(factors);
-    EXPECT_EQ(judge(state_at(p, p), factors, never).is_prime,
+    EXPECT_EQ(judge_prp(state_at(p, p), factors, never_stop).is_prime(),
               mpz_probab_prime_p(cofactor.get_mpz_t(), 5) != 0)
         << p;
   }
@@ -242,15 +240,15 @@ TEST_F(Prp, CofactorsAgreeWithGmp) {
 
 TEST_F(Prp, Version1CheckpointsStillOpen) {
   TestState prp = state_at(521, 110);
-  TestState cert = *run(TestState::cert_start({521, 12345}, 30, 7)).state;
+  TestState cert = *run(cert_start({521, 12345}, 30, 7)).state;
   for (auto [state, file] : {std::pair{&prp, TEST_DATA "/M521-v1.prp.ckpt"},
                              std::pair{&cert, TEST_DATA "/M521-v1.cert.ckpt"}}) {
-    EXPECT_EQ(decode_checkpoint(encode_checkpoint(*state), 521, state->kind), *state);
-    const TestState opened = decode_checkpoint(read_file(file, 1000), 521, state->kind);
+    EXPECT_EQ(decode_checkpoint(encode_checkpoint(*state), state->spec()), *state);
+    const TestState opened = decode_checkpoint(read_file(file, 1000), state->spec());
     EXPECT_EQ(opened.unshifted(), state->unshifted());
     EXPECT_EQ(opened.spec(), state->spec());
     EXPECT_TRUE(is_right(*run(opened).state));
-    EXPECT_THROW(decode_checkpoint(read_file(file, 1000), 521), CheckpointError);
+    EXPECT_THROW(decode_checkpoint(read_file(file, 1000), ll_test(521)), CheckpointError);
   }
   EXPECT_EQ(rollbacks, Numbers{});
 }
@@ -258,7 +256,7 @@ TEST_F(Prp, Version1CheckpointsStillOpen) {
 TEST(PrpllSave, ItsProductGivesItsResidue) {
   const auto save = decode_prpll_prp(read_file(TEST_DATA "/900001-000100000.prp", 1 << 20), 900001);
   const auto engine = make_gmp_engine(900001);
-  Calculator calculator(*engine, never);
+  Calculator calculator(*engine, never_stop);
   EXPECT_EQ(save.iteration, 100'000U);
   EXPECT_EQ(residue_from_product(save.product, save.block, calculator).res64(), save.res64);
 }

@@ -2,10 +2,12 @@
 #include <fstream>
 #include <future>
 
+#include "app/console.hpp"
 #include "base/files.hpp"
-#include "queue/forecast.hpp"
+#include "queue/status.hpp"
 #include "queue/workers.hpp"
 #include "support/helpers.hpp"
+#include "support/kinds.hpp"
 
 namespace lehmer::queue_test {
 namespace {
@@ -21,18 +23,20 @@ class Queue : public testing::Test {
 
   Job take() { return queue.take({}).job.value(); }
 
-  // The AID that the result would have.
-  std::string finish(const Job& job) {
-    std::string recorded = "not recorded";
-    queue.finish(job, [&](const std::string& aid, const Rights&) { recorded = aid; });
-    return recorded;
+  // The AID that the result would have. `record` stands for its writing.
+  std::string finish(
+      const Job& job, const std::function<void()>& record = [] {}) {
+    WorkQueue::Completion completion(queue, job);
+    record();
+    completion.remove_lines();
+    return completion.aid();
   }
 
   ScratchFolder folder;
   fs::path file = folder / "worktodo.txt";
   std::string warnings;
   Warn warn = [this](const std::string& warning) { warnings += warning + "\n"; };
-  WorkQueue queue{file, folder.path(), warn};
+  WorkQueue queue{file, folder.path(), warn, never_stop};
 };
 
 TEST_F(Queue, HandsOutAnExponentOnceAtATime) {
@@ -51,7 +55,7 @@ TEST_F(Queue, IsSharedWithOtherFolders) {
   replace_file(file, "Test=127\n");
   const ScratchFolder elsewhere;
   const Job job = take();
-  EXPECT_FALSE(WorkQueue(file, elsewhere.path(), warn).take({}).job);
+  EXPECT_FALSE(WorkQueue(file, elsewhere.path(), warn, never_stop).take({}).job);
 }
 
 TEST_F(Queue, RemovesAnAssignmentAndItsCopiesAndNothingElse) {
@@ -79,21 +83,21 @@ TEST_F(Queue, ReportsUnderTheAidThatTheLineHasByTheEnd) {
 
 TEST_F(Queue, KeepsTheLineIfTheResultFails) {
   replace_file(file, "Test=127\n");
-  EXPECT_THROW(queue.finish(take(), [](auto&&...) { throw FileError("full"); }), FileError);
+  EXPECT_THROW(finish(take(), [] { throw FileError("full"); }), FileError);
   EXPECT_EQ(text(), "Test=127\n");
   EXPECT_FALSE(exists(folder / "worktodo.txt.lck"));
 }
 
 TEST_F(Queue, KeepsLinesThatAreAppendedWithoutTheLock) {
   replace_file(file, "Test=127\n");
-  queue.finish(take(), [&](auto&&...) { append_synced(file, "Test=521\n"); });
+  finish(take(), [&] { append_synced(file, "Test=521\n"); });
   EXPECT_EQ(text(), "Test=521\n");
   EXPECT_EQ(files_in(folder.path()), (std::vector{folder / "lehmer.lock", file}));
 }
 
 TEST_F(Queue, KeepsWhatAnEditorSavesWhileTheResultIsWritten) {
   replace_file(file, "Test=127\nTest=521\n");
-  queue.finish(take(), [&](auto&&...) { replace_file(file, "Test=607\nTest=127\n"); });
+  finish(take(), [&] { replace_file(file, "Test=607\nTest=127\n"); });
   EXPECT_EQ(text(), "Test=607\n");
 }
 
@@ -173,9 +177,10 @@ TEST_F(Queue, TakesOverTheLocksOfADeadLehmer) {
 }
 
 TEST_F(Queue, ALiveLehmersLockHolds) {
-  std::optional<FileLock> lock(std::in_place, file, warn);
+  std::optional<FileLock> lock(std::in_place, file, warn, never_stop);
   EXPECT_EQ(file_size(folder / "worktodo.txt.lck"), 0U);
-  auto second = std::async(std::launch::async, [&] { const FileLock other(file, warn); });
+  auto second =
+      std::async(std::launch::async, [&] { const FileLock other(file, warn, never_stop); });
   EXPECT_EQ(second.wait_for(std::chrono::milliseconds(100)), std::future_status::timeout);
   lock.reset();
   second.get();
@@ -194,7 +199,7 @@ class Workers : public Queue {
   }
 
   void run(const std::vector<Worker>& workers, WhenIdle when_idle = WhenIdle::exit) {
-    run_workers(queue, workers, when_idle, console);
+    run_workers(queue, workers, when_idle, {console, never_stop, folder.path()});
   }
 
   Console console{Console::Format::text};
@@ -254,15 +259,17 @@ TEST_F(Workers, OneBadAssignmentDoesNotHoldUpTheRest) {
 }
 
 TEST(Forecast, GivesWaitingTestsToTheWorkerThatIsFreeFirst) {
-  const std::vector<TestOutlook> tests{
-      {{1002}, 900, 2, true}, {{1002}, 500, 1, true}, {{1002}}, {{1002}, 500, 99, false}};
+  const std::vector<TestOutlook> tests{{ll_test(1002), 900, 2, true},
+                                       {ll_test(1002), 500, 1, true},
+                                       {ll_test(1002)},
+                                       {ll_test(1002), 500, 99, false}};
   const auto ends = forecast(tests, 1).value();
   const std::vector<double> expected{200, 500, 2200, 1000};
   for (std::size_t i = 0; i < ends.size(); ++i) EXPECT_NEAR(ends[i], expected[i], 1e-6);
 }
 
 TEST(Forecast, ScalesASavedPaceAndNeedsOne) {
-  std::vector<TestOutlook> tests{{{1024}, 22, 1, false}, {{2048}}};
+  std::vector<TestOutlook> tests{{ll_test(1024), 22, 1, false}, {ll_test(2048)}};
   EXPECT_NEAR(forecast(tests, 1).value()[1], 1000 + 2046 * 2.2, 1e-6);
   EXPECT_NEAR(forecast(tests, 2).value()[1], 2046 * 2.2, 1e-6);
   tests[0].seconds_per_iteration = 0;

@@ -4,13 +4,16 @@
 #include "base/version.hpp"
 #include "run/results_file.hpp"
 #include "support/helpers.hpp"
+#include "support/kinds.hpp"
 
 namespace lehmer::result_test {
 namespace {
 
 Result finished(Exponent p, std::uint32_t shift) {
-  return Result::of(
-      {.residue = plain_lucas_lehmer(p, p - 2).shifted(shift), .shift = shift, .iteration = p - 2});
+  return Result::of({.residue = plain_lucas_lehmer(p, p - 2).shifted(shift),
+                     .shift = shift,
+                     .iteration = p - 2,
+                     .kind = &ll_kind});
 }
 
 #ifdef _WIN32
@@ -33,14 +36,15 @@ TEST(Results, ACompositeCarriesItsResidue) {
 TEST(Results, APrimeHasNone) {
   const auto result = finished(127, 5);
   EXPECT_EQ(verdict_text(result), "M( 127 )P");
-  EXPECT_EQ(result_json(result, 0, 0),
+  EXPECT_EQ(result_json(result, {}, 0),
             R"({"status":"P","exponent":127,"worktype":"LL","shift-count":5,)"
             R"("error-code":"00000000",)" +
                 program + R"(,"timestamp":"1970-01-01 00:00:00"})");
 }
 
 TEST(Results, AZeroRes64AloneIsNoPrime) {
-  const TestState state{.residue = Residue(127, 1).shifted(100), .iteration = 125};
+  const TestState state{
+      .residue = Residue(127, 1).shifted(100), .iteration = 125, .kind = &ll_kind};
   EXPECT_EQ(verdict_text(Result::of(state)), "M( 127 )C, 0x0000000000000000");
 }
 

@@ -1,6 +1,6 @@
 // The ini file, the flags over it, the keys, and CUDALucas's report lines.
-#include "app/ini_file.hpp"
-#include "app/keys.hpp"
+#include "app/settings.hpp"
+#include "app/commands.hpp"
 #include "app/options.hpp"
 #include "app/report_line.hpp"
 #include "base/files.hpp"

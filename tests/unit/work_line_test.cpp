@@ -1,6 +1,7 @@
 #include "queue/work_line.hpp"
 
 #include "support/helpers.hpp"
+#include "support/kinds.hpp"
 
 namespace lehmer::work_line_test {
 namespace {
@@ -12,8 +13,7 @@ std::string read(const std::string& line) {
   const auto list = WorkList::parse(line);
   if (list.lines.empty()) return list.remarks.empty() ? "nothing" : list.remarks.at(0).text;
   const Assignment& work = list.lines.at(0).assignment;
-  return std::to_string(work.exponent) + " " + work.aid + " " +
-         length_text(work.fft_length.value_or(0));
+  return std::to_string(work.exponent) + " " + work.aid + " " + length_text(work.fft_length);
 }
 
 TEST(WorkLines, EverySpellingWithoutAnAid) {
@@ -62,7 +62,7 @@ TEST(WorkLines, PrpAndCert) {
     EXPECT_EQ(list.remarks.size(), remarks) << line;
     return list.lines.at(0).assignment;
   };
-  Assignment prp{{10007, TestKind::prp}};
+  Assignment prp{{10007, &prp_kind}};
   for (const char* line : {"PRP=1,2,10007,-1", "PRPDC=N/A,1,2,10007,-1,77,0", "prp = 10007",
                            "PRP=1,2,10007,-1,77,0.0,3,1", "PRP=1,2,10007,-1,77,0,3,5,\"\""}) {
     EXPECT_TRUE(work_of(line).same_as(prp)) << line;
@@ -74,7 +74,7 @@ TEST(WorkLines, PrpAndCert) {
     EXPECT_TRUE(work_of(line).same_as(prp)) << line;
   }
   EXPECT_TRUE(
-      work_of("Cert=" + aid + ",1,2,9973,-1,1000").same_as({{9973, TestKind::cert, 1000}, aid}));
+      work_of("Cert=" + aid + ",1,2,9973,-1,1000").same_as({{9973, &cert_kind, 1000}, aid}));
 }
 
 TEST(WorkLines, WhatOnlyCudalucasTakesForAnAidIsLeftOutWithARemark) {

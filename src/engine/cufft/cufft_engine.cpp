@@ -96,7 +96,7 @@ class CufftEngine final : public WordEngine {
   Sides front() { return {buffers_[0].data(), buffers_[1].data()}; }
   Sides back() { return {buffers_[1].data(), buffers_[0].data()}; }
 
-  [[nodiscard]] std::uint32_t points() const { return fft_length() / 2; }
+  [[nodiscard]] std::uint32_t points() const { return fft_length().value() / 2; }
   Complex* spectrum(Multiplicand m) {
     return multiplicands_.at(static_cast<std::size_t>(m)).data();
   }

@@ -11,7 +11,9 @@ class GmpEngine final : public Engine {
   explicit GmpEngine(Exponent exponent) : exponent_(exponent) {}
 
   [[nodiscard]] std::string_view name() const override { return "gmp"; }
-  [[nodiscard]] std::uint32_t fft_length() const override { return 0; }
+  [[nodiscard]] bool is_on_cpu() const override { return true; }
+  [[nodiscard]] FftLength fft_length() const override { return {}; }
+  [[nodiscard]] FftLength register_length() const override { return {}; }
 
   Reg new_reg() override { return Reg{new_value()}; }
   Multiplicand new_multiplicand() override { return Multiplicand{new_value()}; }

@@ -1,13 +1,17 @@
 // Runs Jacobi checks on other threads while the test goes on.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <deque>
 #include <future>
 #include <memory>
 #include <optional>
+#include <thread>
+#include <utility>
 
 #include "base/stopwatch.hpp"
+#include "kinds/ll/checks.hpp"
 #include "run/state.hpp"
 
 namespace lehmer {
@@ -20,15 +24,39 @@ class JacobiChecks {
     double seconds;
   };
 
-  void start(std::shared_ptr<const TestState> state);
+  void start(std::shared_ptr<const TestState> state) {
+    std::packaged_task<Verdict()> check([state = std::move(state)] {
+      const Stopwatch stopwatch;
+      const bool passed = passes_jacobi(*state);
+      return Verdict{state, passed, stopwatch.seconds()};
+    });
+    running_.push_back(check.get_future());
+    since_start_ = {};
+    // GMP cannot be interrupted, and a stop must not wait minutes for it. The thread owns all it
+    // uses. It must outlive detach(), or MinGW's pthreads may lose the next thread that is started.
+    std::promise<void> detached;
+    std::thread([check = std::move(check), is_detached = detached.get_future()]() mutable {
+      is_detached.wait();
+      check();
+    }).detach();
+    detached.set_value();
+  }
 
   [[nodiscard]] bool is_idle() const { return running_.empty(); }
 
   // Not before `least_seconds` after the last start, nor so often as to take over 5% of a core.
-  [[nodiscard]] bool is_due(double least_seconds) const;
+  [[nodiscard]] bool is_due(double least_seconds) const {
+    return is_idle() && since_start_.seconds() >= std::max(least_seconds, 20 * last_seconds_);
+  }
 
   // The verdict of the oldest check, if it comes within `patience`.
-  std::optional<Verdict> take(std::chrono::milliseconds patience);
+  std::optional<Verdict> take(std::chrono::milliseconds patience) {
+    if (is_idle() || running_.front().wait_for(patience) != std::future_status::ready) return {};
+    Verdict verdict = running_.front().get();
+    running_.pop_front();
+    last_seconds_ = verdict.seconds;
+    return verdict;
+  }
 
   void abandon_all() { running_.clear(); }
 

@@ -1,5 +1,4 @@
-#include "kinds/ll/loop.hpp"
-
+// The iterations of a Lucas-Lehmer test, under the Jacobi check.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -30,7 +29,7 @@ class LlRun final : TestLoop<LlSequence> {
   // trust. A 0 does not show the step that led to it, so that is done again.
   void gather_anchors() {
     if (saved_->iteration == 0) return;
-    for (TestState& state : host_.stored_states(*saved_)) {
+    for (TestState& state : keeper_.stored_states(*saved_)) {
       if (state.iteration >= saved_->iteration || is_degenerate(state)) continue;
       const std::uint32_t iteration = state.iteration;
       anchors_.try_emplace(iteration, std::make_shared<const TestState>(std::move(state)));
@@ -42,9 +41,9 @@ class LlRun final : TestLoop<LlSequence> {
         saved_ = std::make_shared<const TestState>(with_history(anchor));
       } else {
         host_.on_disproved(found->iteration);
-        host_.on_rollback(
-            {"a stored residue of 0, 2, -2 or -1", found->iteration, anchor.iteration, false});
-        save_again(anchor, &ErrorCounts::zeroed);
+        const Setback setback{&ErrorCounts::zeroed, "a stored residue of 0, 2, -2 or -1"};
+        host_.on_rollback({setback.cause, found->iteration, anchor.iteration, false});
+        save_again(anchor, setback);
       }
     }
     anchors_.insert_or_assign(saved_->iteration, saved_);
@@ -85,11 +84,11 @@ class LlRun final : TestLoop<LlSequence> {
         throw Fault(&ErrorCounts::zeroed,
                     "a last residue that does not follow from the one before");
       }
-      if (state.residue.is_zero()) host_.save_evidence(before_last, *saved_);
+      if (state.residue.is_zero()) keeper_.save_evidence(before_last, *saved_);
     }
     keep(std::move(state));
     retries_.passed(saved_->iteration);
-    if (saved_->finished() || jacobi_.is_due(settings_.seconds_between_jacobi)) {
+    if (saved_->finished() || jacobi_.is_due(settings_.seconds_between_checks)) {
       jacobi_.start(saved_);
     }
   }
@@ -102,15 +101,17 @@ class LlRun final : TestLoop<LlSequence> {
     if (verdict->passed) {
       anchors_ = {{iteration, verdict->state}};
       jacobi_retries_.passed(iteration);
-      host_.save_verified(verdict->state, verdict->seconds);
+      note_verified(verdict->state, verdict->seconds);
       return true;
     }
     jacobi_.abandon_all();
     host_.on_disproved(iteration);
     // A wrong state that this run merely found says nothing about its engine.
     const bool was_found = anchors_.erase(iteration) != 0;
-    go_back({&ErrorCounts::jacobi, "a failed Jacobi check"}, iteration, newest_anchor(),
-            was_found ? Remedy::try_again : jacobi_retries_.after_fault_at(iteration));
+    const Fault fault(&ErrorCounts::jacobi, "a failed Jacobi check");
+    go_back(was_found ? Setback{fault.count, fault.what()}
+                      : jacobi_retries_.after(fault, iteration, longer_length_),
+            iteration, newest_anchor());
     if (was_found && saved_->iteration != 0) jacobi_.start(saved_);
     return false;
   }

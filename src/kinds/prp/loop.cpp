@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "kinds/prp/gerbicz.hpp"
 #include "kinds/prp/sequence.hpp"
+#include "kinds/prp/verdict.hpp"
 #include "run/loop.hpp"
 
 namespace lehmer {
 namespace {
 
-bool is_checked(const TestState& state) { return state.gerbicz.value().checked == state.iteration; }
+bool is_checked(const TestState& state) { return gerbicz_of(state).checked == state.iteration; }
 
 class PrpRun final : TestLoop<PrpSequence> {
  public:
@@ -28,16 +30,16 @@ class PrpRun final : TestLoop<PrpSequence> {
   // A failed check never leads behind a state that has passed one, or a card that fails every check
   // would undo the whole test. If that state is lost, the oldest one left stands in for it.
   std::shared_ptr<const TestState> stored_anchor() {
-    auto states = host_.stored_states(*saved_);
+    auto states = keeper_.stored_states(*saved_);
     std::erase_if(states, [&](const TestState& state) {
       return state.iteration >= saved_->iteration || state.spec() != saved_->spec() ||
-             state.gerbicz->start != saved_->gerbicz->start;
+             gerbicz_of(state).start != gerbicz_of(*saved_).start;
     });
     std::ranges::sort(states, std::greater{}, &TestState::iteration);
     if (const auto checked = std::ranges::find_if(states, is_checked); checked != states.end()) {
       return std::make_shared<const TestState>(std::move(*checked));
     }
-    if (saved_->gerbicz->checked == 0)
+    if (gerbicz_of(*saved_).checked == 0)
       return std::make_shared<const TestState>(saved_->restarted());
     return states.empty() ? saved_ : std::make_shared<const TestState>(std::move(states.back()));
   }
@@ -60,7 +62,8 @@ class PrpRun final : TestLoop<PrpSequence> {
     while (verdict == Verdict::passed && goes_on()) {
       const std::uint32_t from = sequence_->iteration();
       const std::uint32_t point = points_.next_after(from);
-      const std::uint64_t check = std::max<std::uint64_t>(saved_->gerbicz->next_check(), from + 1);
+      const std::uint64_t check =
+          std::max<std::uint64_t>(gerbicz_of(*saved_).next_check(), from + 1);
       run_batch(std::min<std::uint64_t>(point, check) - from);
 
       const std::uint32_t iteration = sequence_->iteration();
@@ -92,29 +95,29 @@ class PrpRun final : TestLoop<PrpSequence> {
     }
     if (!*passed) {
       if (iteration == anchor_->iteration) seek_earlier_anchor();
-      go_back({&ErrorCounts::gerbicz, "a failed Gerbicz check"}, iteration, *anchor_,
-              check_retries_.after_fault_at(iteration));
+      const Fault fault(&ErrorCounts::gerbicz, "a failed Gerbicz check");
+      go_back(check_retries_.after(fault, iteration, longer_length_), iteration, *anchor_);
       must_check_saved_ = saved_->iteration == iteration || !is_checked(*saved_);
       return Verdict::failed;
     }
     must_check_saved_ = false;
     check_retries_ = {};
-    Gerbicz& gerbicz = *state.gerbicz;
+    Gerbicz& gerbicz = gerbicz_of(state);
     if (iteration >= gerbicz.next_check()) {
       gerbicz.interval = std::min(2 * gerbicz.interval, gerbicz.longest_interval());
     }
     gerbicz.checked = iteration;
-    if (state.proves_prime()) host_.save_evidence(with_history(state), *anchor_);
+    if (shows_probable_prime(state)) keeper_.save_evidence(with_history(state), *anchor_);
     save(std::move(state));
     anchor_ = saved_;
-    host_.save_verified(saved_, stopwatch.seconds());
+    note_verified(saved_, stopwatch.seconds());
     return Verdict::passed;
   }
 
   // One error makes the next more likely, and a short interval makes it cheap.
   void after_error(TestState& state) const override {
-    Gerbicz& gerbicz = state.gerbicz.value();
-    gerbicz.interval = std::clamp(saved_->gerbicz->interval / 8, 1U, gerbicz.longest_interval());
+    Gerbicz& gerbicz = gerbicz_of(state);
+    gerbicz.interval = std::clamp(gerbicz_of(*saved_).interval / 8, 1U, gerbicz.longest_interval());
   }
 
   PointKeeper& points_;

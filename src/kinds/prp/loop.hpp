@@ -23,7 +23,8 @@ class PointKeeper {
   virtual void keep(const std::shared_ptr<const TestState>& /*point*/) {}
 };
 
-// As run_lucas_lehmer. The last iteration and the stop iteration have passed the check.
+// Runs to a request to stop, or to the last or the stop iteration, which has then passed the check.
+// If going back after faults does not help, it throws ArithmeticError or DeviceLost.
 TestOutcome run_prp(TestState state, const TestSettings& settings, TestHost& host,
                     PointKeeper& points);
 

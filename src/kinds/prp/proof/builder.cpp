@@ -9,16 +9,15 @@
 
 #include "kinds/prp/proof/pietrzak.hpp"
 #include "kinds/prp/proof/progress.hpp"
-#include "kinds/prp/squarings.hpp"
 
 namespace lehmer {
 namespace {
 
 class ProofBuilder {
  public:
-  ProofBuilder(const Proof& claim, const PointStore& store, const Workbench& bench,
-               Console& console)
-      : claim_(claim), store_(store), bench_(bench), console_(console) {}
+  ProofBuilder(const Proof& claim, const PointStore& store, const EngineSource& engines,
+               EventSink& events)
+      : claim_(claim), store_(store), engines_(engines), events_(events) {}
 
   // An invalid proof comes of a fault while it was built, or of a wrong point. Seven in eight of
   // those are in the top three levels, and each level less doubles the time to verify.
@@ -28,7 +27,7 @@ class ProofBuilder {
     for (int tries = 1; tries <= most_tries && power != 0; ++tries) {
       ProofFile file = assemble(power);
       if (verifies(file)) return file;
-      bench_.warn(fmt::format("the proof of power {} is not valid", file.power));
+      engines_.warn(fmt::format("the proof of power {} is not valid", file.power));
       if (tries == 1) store_.remove_work();
       power = tries == 1 ? file.power : file.power - 1;
     }
@@ -40,7 +39,7 @@ class ProofBuilder {
 
   // The points go first, so that a run that resumes finds the rest missing, and goes on with them.
   ProofFile build_from_scratch(ProofPower power) {
-    bench_.warn("an interim residue is wrong. All are computed again, which takes a test's time");
+    engines_.warn("an interim residue is wrong. All are computed again, which takes a test's time");
     store_.remove_points();
     store_.remove_work();
     mend(1, power, Stored::doubted);
@@ -53,19 +52,20 @@ class ProofBuilder {
 
   ProofFile assemble(ProofPower power) {
     Proof proof = claim_;
-    ProofDisplay display(console_, claim_.exponent(), "building");
+    ProofProgress progress(events_, claim_.exponent(), "building");
     for (bool is_mended = false; proof.power() < power;) {
       try {
-        proof.middles.push_back(middle_after(proof, power, display));
+        proof.middles.push_back(middle_after(proof, power, progress));
       } catch (const CheckpointError& cause) {
         if (std::exchange(is_mended, true) || !store_.is_within_reach()) throw must_wait(cause);
-        bench_.warn(fmt::format("{}. What the proof lacks is computed again", cause.what()));
+        engines_.warn(fmt::format("{}. What the proof lacks is computed again", cause.what()));
         mend(proof.power() + 1, power, Stored::trusted);
       } catch (const OutOfDeviceMemory& cause) {
         // Level i takes i registers. The test had four, so below that the shortage will pass.
         if (proof.power() < 4) throw;
         // Each level is a proof by itself.
-        bench_.warn(fmt::format("{}. The proof's power falls to {}", cause.what(), proof.power()));
+        engines_.warn(
+            fmt::format("{}. The proof's power falls to {}", cause.what(), proof.power()));
         break;
       }
     }
@@ -86,15 +86,15 @@ class ProofBuilder {
     for (ProofPower level = 1; level <= last; ++level) {
       for (const auto point : proof_points(exponent, level)) is_needed[point] = level >= first;
     }
-    ProofDisplay display(console_, exponent, "building");
+    ProofProgress progress(events_, exponent, "building");
     NumberedResidue known{{exponent, 3}, 0};
     for (const auto& [point, needed] : is_needed) {
-      if (bench_.stop_requested()) throw Interrupted("Stopped.");
-      display.advanced(1.0 * point / exponent);
+      if (engines_.stop()) throw Interrupted("Stopped.");
+      progress.advanced(1.0 * point / exponent);
       if (auto residue = stored == Stored::trusted ? read_if_sound(point) : std::nullopt) {
         known = {std::move(*residue), point};
       } else if (needed) {
-        known = {squared(std::move(known.residue), point - known.number, bench_), point};
+        known = {squared(std::move(known.residue), point - known.number, engines_), point};
         write_point(known);
       }
     }
@@ -116,15 +116,15 @@ class ProofBuilder {
     }
   }
 
-  Residue middle_after(const Proof& proof, ProofPower power, ProofDisplay& display) {
+  Residue middle_after(const Proof& proof, ProofPower power, ProofProgress& progress) {
     const ProofPower level = proof.power() + 1;
     if (auto saved = store_.read_work(middle_name(level))) return std::move(saved->residue);
     const double points_before = std::exp2(level - 1);
     const auto point = [&](std::uint32_t iteration, std::size_t index) {
-      display.advanced((points_before + static_cast<double>(index)) / std::exp2(power));
+      progress.advanced((points_before + static_cast<double>(index)) / std::exp2(power));
       return store_.read_point(iteration);
     };
-    Residue middle = next_middle(proof, point, bench_);
+    Residue middle = next_middle(proof, point, engines_);
     save(middle_name(level), {middle, level});
     return middle;
   }
@@ -132,8 +132,8 @@ class ProofBuilder {
   // From the very bytes that will be published.
   bool verifies(const ProofFile& file) {
     const auto name = fmt::format("check-{}", file.power);
-    ProofDisplay display(console_, claim_.exponent(), "verifying");
-    VerificationHooks hooks{.on_progress = [&](double fraction) { display.advanced(fraction); },
+    ProofProgress progress(events_, claim_.exponent(), "verifying");
+    VerificationHooks hooks{.on_progress = [&](double fraction) { progress.advanced(fraction); },
                             .save =
                                 [&](const Verification& state) {
                                   save(name, {state.value, state.done});
@@ -142,7 +142,7 @@ class ProofBuilder {
       hooks.saved = {std::move(saved->residue), saved->number};
     }
     try {
-      return is_valid(decode_proof(file.bytes), bench_, std::move(hooks));
+      return is_valid(decode_proof(file.bytes), engines_, std::move(hooks));
     } catch (const InvalidProof&) {
       return false;
     }
@@ -152,21 +152,21 @@ class ProofBuilder {
     try {
       store_.write_work(name, content);
     } catch (const FileError& cause) {
-      bench_.warn(cause.what());  // it would only have saved time after a stop
+      engines_.warn(cause.what());  // it would only have saved time after a stop
     }
   }
 
   const Proof& claim_;
   const PointStore& store_;
-  const Workbench& bench_;
-  Console& console_;
+  const EngineSource& engines_;
+  EventSink& events_;
 };
 
 }  // namespace
 
 ProofFile build_proof(const Proof& claim, ProofPower power, const PointStore& store,
-                      const Workbench& bench, Console& console) {
-  return ProofBuilder(claim, store, bench, console).build(power);
+                      const EngineSource& engines, EventSink& events) {
+  return ProofBuilder(claim, store, engines, events).build(power);
 }
 
 }  // namespace lehmer

@@ -4,10 +4,10 @@
 
 #include <string>
 
-#include "app/console.hpp"
 #include "kinds/prp/proof/format.hpp"
 #include "kinds/prp/proof/point_store.hpp"
 #include "run/calculator.hpp"
+#include "run/context.hpp"
 
 namespace lehmer {
 
@@ -20,6 +20,6 @@ struct ProofFile {
 // Interrupted, or any other end, another call goes on from there. Throws FileError if the store
 // is out of reach, and ArithmeticError if no residues bear the claim out.
 ProofFile build_proof(const Proof& claim, ProofPower power, const PointStore& store,
-                      const Workbench& bench, Console& console);
+                      const EngineSource& engines, EventSink& events);
 
 }  // namespace lehmer

@@ -118,7 +118,7 @@ Proof decode_proof(std::string_view bytes) {
   return proof;
 }
 
-Proof read_proof(const std::filesystem::path& file) {
+Proof read_proof(const fs::path& file) {
   const auto start = read_file(file, max_proof_header);
   const auto size = file_size(file);
   static_cast<void>(ProofHeader(start, size));

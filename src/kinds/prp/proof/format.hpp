@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/files.hpp"
 #include "kinds/prp/proof/points.hpp"
 #include "math/factors.hpp"
 #include "math/residue.hpp"
@@ -33,6 +33,6 @@ std::string encode_proof(const Proof& proof);
 // Both throw InvalidProof, with a clause about "it". The second may throw FileError, and reads no
 // more than the header of a file whose size does not fit that.
 Proof decode_proof(std::string_view bytes);
-Proof read_proof(const std::filesystem::path& file);
+Proof read_proof(const fs::path& file);
 
 }  // namespace lehmer

@@ -1,7 +1,6 @@
 #include "kinds/prp/proof/pietrzak.hpp"
 
 #include <bit>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -73,11 +72,11 @@ void square_on(Verification& state, std::uint32_t span, const VerificationHooks&
 
 // The points are the leaves of a binary tree, whose nodes are left^h right, with h_1 at the root.
 // A stack of registers holds the left branches that wait for their right ones.
-Residue next_middle(const Proof& proof, const PointSource& point, const Workbench& bench) {
+Residue next_middle(const Proof& proof, const PointSource& point, const EngineSource& engines) {
   const auto powers = challenges(proof);
   const auto points = proof_points(proof.exponent(), proof.power() + 1);
   std::optional<Residue> middle;
-  calculate(bench, [&](Calculator& calculator) {
+  calculate(engines, [&](Calculator& calculator) {
     std::vector<Reg> stack(proof.power() + 1);
     for (Reg& reg : stack) reg = calculator.new_reg();
     std::size_t depth = 0;
@@ -92,12 +91,12 @@ Residue next_middle(const Proof& proof, const PointSource& point, const Workbenc
   return std::move(middle).value();
 }
 
-bool is_valid(const Proof& proof, const Workbench& bench, VerificationHooks hooks) {
+bool is_valid(const Proof& proof, const EngineSource& engines, VerificationHooks hooks) {
   const std::uint32_t span = proof_span(proof.exponent(), proof.power());
   std::optional<Verification>& state = hooks.saved;
   std::optional<Residue> expected;
   calculate(
-      bench,
+      engines,
       [&](Calculator& calculator) {
         auto [a, b] = last_claim(proof, calculator);
         expected = std::move(b);

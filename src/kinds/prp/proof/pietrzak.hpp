@@ -14,7 +14,7 @@ namespace lehmer {
 using PointSource = std::function<Residue(std::uint32_t k, std::size_t index)>;
 
 // The middle that follows those of `proof`.
-Residue next_middle(const Proof& proof, const PointSource& point, const Workbench& bench);
+Residue next_middle(const Proof& proof, const PointSource& point, const EngineSource& engines);
 
 // The part of a verification that takes the time: `value` is A^(2^done), of n_P squarings in all.
 struct Verification {
@@ -31,6 +31,6 @@ struct VerificationHooks {
 };
 
 // Throws Interrupted, and what `calculate` does.
-bool is_valid(const Proof& proof, const Workbench& bench, VerificationHooks hooks = {});
+bool is_valid(const Proof& proof, const EngineSource& engines, VerificationHooks hooks = {});
 
 }  // namespace lehmer

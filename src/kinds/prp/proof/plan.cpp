@@ -30,7 +30,7 @@ double room_needed(Exponent exponent, ProofPower power) {
 }  // namespace
 
 // The folder is all that follows the second tab, less the last line end: a name may hold anything.
-std::optional<ProofPlan> ProofPlan::read(const std::filesystem::path& file) {
+std::optional<ProofPlan> ProofPlan::read(const fs::path& file) {
   try {
     const auto text = read_file(file, 1 << 16);
     const auto tab = text.find('\t', plan_magic.size());
@@ -46,7 +46,7 @@ std::optional<ProofPlan> ProofPlan::read(const std::filesystem::path& file) {
   }
 }
 
-OwnedFile ProofPlan::file_of(const std::filesystem::path& folder, Exponent exponent) {
+OwnedFile ProofPlan::file_of(const fs::path& folder, Exponent exponent) {
   return {(folder / fmt::format("M{}.prp.plan", exponent)).lexically_normal(),
           std::string(plan_magic)};
 }
@@ -60,16 +60,15 @@ std::uint64_t proof_disk_bytes(Exponent exponent, ProofPower power) {
 }
 
 // A quarter of the free space is left to whatever else uses the disk.
-ProofRoom ProofRoom::of(const std::filesystem::path& test_folder,
-                        const std::filesystem::path& proof_folder, Exponent exponent,
-                        std::size_t workers) {
-  const auto held = [&](const std::filesystem::path& folder, Exponent by) {
+ProofRoom ProofRoom::of(const fs::path& test_folder, const fs::path& proof_folder,
+                        Exponent exponent, std::size_t workers) {
+  const auto held = [&](const fs::path& folder, Exponent by) {
     return static_cast<double>(PointStore(folder, test_folder, by).bytes_on_disk());
   };
   std::error_code unknown;  // which gives the largest number
   double room = 0.75 * static_cast<double>(space(proof_folder, unknown).available) +
                 held(proof_folder, exponent);
-  for (const std::filesystem::path& file : files_in(test_folder)) {
+  for (const fs::path& file : files_in(test_folder)) {
     const auto name = file.filename().string();
     const auto other = parse_number<Exponent>(leading_digits(std::string_view(name).substr(1)));
     if (!other || other == exponent || file != ProofPlan::file_of(test_folder, *other).path()) {
@@ -77,9 +76,8 @@ ProofRoom ProofRoom::of(const std::filesystem::path& test_folder,
     }
     const auto plan = ProofPlan::read(file);
     if (!plan || plan->power == 0) continue;
-    const auto folder = test_folder / plan->folder;
-    if (!platform::share_a_disk(folder, proof_folder)) continue;
-    room -= std::max(room_needed(*other, plan->power) - held(folder, *other), 0.0);
+    if (!platform::share_a_disk(test_folder / plan->folder, proof_folder)) continue;
+    room -= std::max(room_needed(*other, plan->power) - held(plan->folder, *other), 0.0);
     if (workers > 1) --workers;
   }
   room = std::max(room, 0.0);

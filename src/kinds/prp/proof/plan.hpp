@@ -1,13 +1,14 @@
 // What proof a PRP test is to end with, and where its interim residues go.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 
 #include "base/owned_file.hpp"
 #include "kinds/prp/proof/points.hpp"
+#include "run/context.hpp"
 
 namespace lehmer {
 
@@ -17,22 +18,22 @@ struct ProofWishes {
 
   std::optional<ProofPower> power;
   std::optional<double> disk_gb;
-  std::optional<std::filesystem::path> folder;
+  std::optional<fs::path> folder;
 };
 
 // Kept as M<p>.prp.plan, so that a test that resumes without its flags keeps its proof.
 struct ProofPlan {
   // Nothing if the file is missing or not understood.
-  static std::optional<ProofPlan> read(const std::filesystem::path& file);
+  static std::optional<ProofPlan> read(const fs::path& file);
 
-  static OwnedFile file_of(const std::filesystem::path& folder, Exponent exponent);
+  static OwnedFile file_of(const fs::path& folder, Exponent exponent);
 
   [[nodiscard]] std::string text() const;
 
   bool operator==(const ProofPlan&) const = default;
 
   ProofPower power = 0;
-  std::filesystem::path folder = ".";
+  fs::path folder = ".";
 };
 
 // The interim residues, the middles and the proof itself.
@@ -42,8 +43,7 @@ std::uint64_t proof_disk_bytes(Exponent exponent, ProofPower power);
 struct ProofRoom {
   // Of the disk of `proof_folder`. The other tests that have a plan in `test_folder` keep what they
   // will need, and up to `workers` tests share the rest. The caller keeps others from planning.
-  static ProofRoom of(const std::filesystem::path& test_folder,
-                      const std::filesystem::path& proof_folder, Exponent exponent,
+  static ProofRoom of(const fs::path& test_folder, const fs::path& proof_folder, Exponent exponent,
                       std::size_t workers);
 
   double share;
@@ -59,5 +59,17 @@ struct PowerChoice {
 // there is no room for any.
 PowerChoice choose_proof_power(Exponent exponent, const ProofWishes& wishes,
                                std::optional<ProofPower> earlier, ProofRoom room);
+
+struct ProofRequest {
+  Exponent exponent;
+  std::uint32_t iteration;
+  bool is_taken_over;  // from another program, just now
+  ProofWishes wishes;
+  std::size_t workers;  // that may share the disk
+};
+
+// Settles, announces and writes the plan as a test starts or resumes, and makes its folder. Throws
+// FileError, and changes nothing, if going on would cost a proof that the user has not given up.
+ProofPlan plan_proof(const ProofRequest& request, const RunContext& context);
 
 }  // namespace lehmer

@@ -1,24 +1,21 @@
-#include "kinds/prp/proof/planner.hpp"
-
+// How a proof plan is settled.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "base/file_lock.hpp"
-#include "base/files.hpp"
 #include "base/text.hpp"
+#include "kinds/prp/proof/plan.hpp"
 #include "kinds/prp/proof/point_store.hpp"
 
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 class ProofPlanner {
  public:
-  ProofPlanner(const ProofRequest& request, Console& console)
-      : request_(request), console_(console) {}
+  ProofPlanner(const ProofRequest& request, const RunContext& context)
+      : request_(request), context_(context) {}
 
   ProofPlan plan() {
     const auto had = power_so_far();
@@ -42,7 +39,7 @@ class ProofPlanner {
 
  private:
   [[nodiscard]] PointStore store_in(const fs::path& folder) const {
-    return {folder, ".", exponent_};
+    return {folder, context_.folder, exponent_};
   }
 
   // The points stay together: a new folder counts once the user has moved them there.
@@ -52,8 +49,9 @@ class ProofPlanner {
     if (!wished) return earlier_->folder;
     const PointStore old = store_in(earlier_->folder);
     if (old.bytes_on_disk() == 0 || store_in(*wished).is_within_reach()) return *wished;
-    console_.notice(fmt::format("This test keeps {} until you stop it and move that into {}.",
-                                old.folder().string(), wished->string()));
+    context_.events.notice(
+        fmt::format("This test keeps {} until you stop it and move that into {}.",
+                    old.folder().string(), wished->string()));
     return earlier_->folder;
   }
 
@@ -79,7 +77,8 @@ class ProofPlanner {
     const ProofPower wished = request_.wishes.power.value_or(max_proof_power);
     const ProofPower power = std::min(wished, had.value_or(default_proof_power(exponent_)));
     std::error_code absent;
-    const bool is_away = earlier_ && earlier_->folder == folder_ && !exists(folder_, absent);
+    const bool is_away =
+        earlier_ && earlier_->folder == folder_ && !exists(context_.file(folder_), absent);
     if (!is_away && count_missing(power) == 0) return;
     throw FileError(fmt::format(
         "{} is missing, with the residues for the proof. Bring it back, or name its place with "
@@ -91,7 +90,8 @@ class ProofPlanner {
   // Tests that start together would each count the same free space.
   [[nodiscard]] std::unique_ptr<FileLock> take_turn() const {
     try {
-      return std::make_unique<FileLock>("lehmer-plans", warn_on(console_));
+      return std::make_unique<FileLock>(context_.file("lehmer-plans"), warn_on(context_.events),
+                                        context_.stop);
     } catch (const FileError&) {
       return nullptr;  // then no plan can be written either
     }
@@ -99,11 +99,11 @@ class ProofPlanner {
 
   // The folder may not have been made yet.
   [[nodiscard]] ProofRoom room() const {
-    fs::path place = absolute(folder_);
+    fs::path place = absolute(context_.folder / folder_);
     for (std::error_code absent; !exists(place, absent) && place.has_relative_path();) {
       place = place.parent_path();
     }
-    return ProofRoom::of(".", place, exponent_, request_.workers);
+    return ProofRoom::of(context_.folder, place, exponent_, request_.workers);
   }
 
   void write(const ProofPlan& plan) const {
@@ -113,9 +113,9 @@ class ProofPlanner {
       throw FileError(fmt::format("{}. Put that right, or give --proof-power 0", cause.what()));
     }
     try {
-      if (plan != earlier_) file_.replace(plan.text(), warn_on(console_));
+      if (plan != earlier_) file_.replace(plan.text(), warn_on(context_.events));
     } catch (const FileError& cause) {
-      console_.warn(cause.what());
+      context_.events.warn(cause.what());
     }
   }
 
@@ -127,14 +127,14 @@ class ProofPlanner {
                                   exponent_, choice.power, size_text(static_cast<double>(bytes)),
                                   store_.folder().string());
     if (!choice.limited_by.empty()) text += "; it is limited by " + choice.limited_by;
-    console_.report({"proof-plan",
-                     text + ".",
-                     {{"exponent", exponent_},
-                      {"power", choice.power},
-                      {"bytes", static_cast<std::int64_t>(bytes)},
-                      {"folder", store_.folder().string()}}});
+    context_.events.report({"proof-plan",
+                            text + ".",
+                            {{"exponent", exponent_},
+                             {"power", choice.power},
+                             {"bytes", static_cast<std::int64_t>(bytes)},
+                             {"folder", store_.folder().string()}}});
     if (const auto count = count_missing(choice.power); count != 0) {
-      console_.warn(fmt::format(
+      context_.events.warn(fmt::format(
           "{} lacks {} of the proof's residues. They are computed again at the end, in about {} "
           "iterations, unless you put them back",
           store_.folder().string(), count, count * proof_span(exponent_, choice.power)));
@@ -142,9 +142,9 @@ class ProofPlanner {
   }
 
   const ProofRequest& request_;
-  Console& console_;
+  const RunContext& context_;
   Exponent exponent_ = request_.exponent;
-  OwnedFile file_ = ProofPlan::file_of(".", exponent_);
+  OwnedFile file_ = ProofPlan::file_of(context_.folder, exponent_);
   std::optional<ProofPlan> earlier_ =
       request_.iteration != 0 ? ProofPlan::read(file_.path()) : std::nullopt;
   fs::path folder_ = folder_to_use();
@@ -153,8 +153,8 @@ class ProofPlanner {
 
 }  // namespace
 
-ProofPlan plan_proof(const ProofRequest& request, Console& console) {
-  return ProofPlanner(request, console).plan();
+ProofPlan plan_proof(const ProofRequest& request, const RunContext& context) {
+  return ProofPlanner(request, context).plan();
 }
 
 }  // namespace lehmer

@@ -13,8 +13,6 @@
 namespace lehmer {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::string residue_file_start(Exponent exponent) {
   return fmt::format("lehmer-residue 1 {} ", exponent);
 }
@@ -51,7 +49,8 @@ NumberedResidue decode_residue_file(std::string_view bytes, Exponent exponent) {
 
 PointStore::PointStore(const fs::path& proof_folder, const fs::path& test_folder, Exponent exponent,
                        Warn warn)
-    : folder_((proof_folder / fmt::format("M{}.points", exponent)).lexically_normal()),
+    : folder_(
+          (test_folder / proof_folder / fmt::format("M{}.points", exponent)).lexically_normal()),
       prpll_(test_folder, exponent),
       exponent_(exponent),
       warn_(std::move(warn)) {}
@@ -169,7 +168,7 @@ fs::path PointStore::point_file(std::uint32_t iteration) const {
 }
 
 std::string PointStore::bytes_of(const fs::path& file) const {
-  return read_file(file, max_checkpoint_bytes(exponent_));
+  return read_file(file, max_save_bytes(exponent_));
 }
 
 }  // namespace lehmer

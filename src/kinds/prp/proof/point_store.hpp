@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,14 +26,15 @@ struct NumberedResidue {
 std::string encode_residue_file(const NumberedResidue& content);
 NumberedResidue decode_residue_file(std::string_view bytes, Exponent exponent);
 
-// Writes throw FileError. Points that PRPLL left in `test_folder` stand in for missing ones.
+// Writes throw FileError. A relative `proof_folder` starts in `test_folder`, and points that PRPLL
+// left there stand in for missing ones.
 class PointStore {
  public:
   PointStore(
-      const std::filesystem::path& proof_folder, const std::filesystem::path& test_folder,
-      Exponent exponent, Warn warn = [](const std::string& /*text*/) {});
+      const fs::path& proof_folder, const fs::path& test_folder, Exponent exponent,
+      Warn warn = [](const std::string& /*text*/) {});
 
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
 
   // No write does this: while the folder's disk is away, it would land on the one beneath.
   void create_folder() const;
@@ -69,13 +69,13 @@ class PointStore {
   void remove_work() const;
 
  private:
-  [[nodiscard]] std::filesystem::path point_file(std::uint32_t iteration) const;
+  [[nodiscard]] fs::path point_file(std::uint32_t iteration) const;
   [[nodiscard]] bool has_point(std::uint32_t iteration) const;
-  [[nodiscard]] OwnedFile as_residue(const std::filesystem::path& file) const;
+  [[nodiscard]] OwnedFile as_residue(const fs::path& file) const;
   void remove_files(bool (*is_chosen)(std::string_view name)) const;
-  [[nodiscard]] std::string bytes_of(const std::filesystem::path& file) const;
+  [[nodiscard]] std::string bytes_of(const fs::path& file) const;
 
-  std::filesystem::path folder_;
+  fs::path folder_;
   PrpllPrpFiles prpll_;
   Exponent exponent_;
   Warn warn_;

@@ -1,4 +1,4 @@
-#include "engine/timing_table.hpp"
+#include "engine/choice/timing_table.hpp"
 
 #include <fmt/core.h>
 
@@ -93,7 +93,7 @@ TimingTable TimingStore::load(const std::string& card) const {
   return table;
 }
 
-std::filesystem::path TimingStore::add(const TimingTable& measured) {
+fs::path TimingStore::add(const TimingTable& measured) {
   if (!folder_) throw FileError("cannot store timings: neither XDG_CACHE_HOME nor HOME is set");
   TimingTable table = load(measured.card());
   table.update(measured);
@@ -104,7 +104,7 @@ std::filesystem::path TimingStore::add(const TimingTable& measured) {
   return file;
 }
 
-std::filesystem::path TimingStore::file_for(std::string card) const {
+fs::path TimingStore::file_for(std::string card) const {
   std::replace_if(
       card.begin(), card.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
   return folder_.value() / (card + ".tsv");

@@ -1,4 +1,4 @@
-#include "engine/cudalucas_lengths.hpp"
+#include "engine/choice/cudalucas_lengths.hpp"
 
 #include "base/errors.hpp"
 #include "base/text.hpp"

@@ -1,4 +1,4 @@
-#include "engine/timing.hpp"
+#include "engine/choice/timing.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -24,7 +24,7 @@ double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort eff
   };
 
   // A transform's batch starts and ends with a conversion, which a real batch hardly feels.
-  std::uint32_t count = engine.fft_length() == 0 ? 1 : 33;
+  std::uint32_t count = engine.fft_length() ? 33 : 1;
   run(count);  // loads the kernels
   for (double seconds = run(count); seconds < effort.seconds_per_pass / 2; seconds = run(count)) {
     count = static_cast<std::uint32_t>(count * std::min(effort.seconds_per_pass / seconds, 64.0));

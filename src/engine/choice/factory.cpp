@@ -1,4 +1,4 @@
-#include "engine/factory.hpp"
+#include "engine/choice/factory.hpp"
 
 #include <fmt/core.h>
 
@@ -14,11 +14,9 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "engine/cudalucas_lengths.hpp"
+#include "engine/choice/cudalucas_lengths.hpp"
+#include "engine/choice/timing.hpp"
 #include "engine/gmp/gmp_engine.hpp"
-#include "engine/supervisor.hpp"
-#include "engine/timing.hpp"
-#include "platform/platform.hpp"
 
 namespace lehmer {
 namespace {
@@ -40,19 +38,26 @@ std::vector<EngineKind> allowed_kinds(const EngineRequest& request, const Gpu* g
   return kinds;
 }
 
-bool reaches(EngineKind kind, std::uint32_t fft_length, std::uint32_t min_length) {
-  return register_length(kind, fft_length) >= min_length;
+// For one who asked for `fft_length`: "its lengths are ...".
+std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
+  if (const auto rule = engine_row(kind).length_rule; !rule.empty()) return std::string(rule);
+  const auto rows = length_limits(kind).rows();
+  const auto above = std::partition_point(rows.begin() + 1, rows.end() - 1, [&](const auto& row) {
+    return row.fft_length < fft_length;
+  });
+  return "a fixed list, in which the nearest are " + length_text(above[-1].fft_length) + " and " +
+         length_text(above->fft_length);
 }
 
-// The tabled lengths that hold the exponent, from the first up to twice that: none beyond is
-// faster.
+// The tabled lengths that hold the exponent, up to twice the first: none beyond is faster.
 std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
                                         std::uint32_t min_length, const Gpu* gpu) {
   const LengthLimits& limits = length_limits(kind);
   std::vector<std::uint32_t> lengths;
   for (const auto& row : limits.rows()) {
     if (!lengths.empty() && row.fft_length > 2 * lengths.front()) break;
-    if (reaches(kind, row.fft_length, min_length) && limits.holds(row.fft_length, exponent) &&
+    if (engine_row(kind).register_words * row.fft_length >= min_length &&
+        limits.holds(row.fft_length, exponent) &&
         least_exponent(kind, row.fft_length) <= exponent &&
         (gpu == nullptr || can_run(*gpu, kind, row.fft_length))) {
       lengths.push_back(row.fft_length);
@@ -62,8 +67,8 @@ std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
 }
 
 // Nothing if the engine can test the exponent, at `fft_length` if that is given.
-std::optional<std::string> objection(EngineKind kind, std::optional<std::uint32_t> fft_length,
-                                     Exponent exponent, const Gpu* gpu) {
+std::optional<std::string> objection(EngineKind kind, FftLength fft_length, Exponent exponent,
+                                     const Gpu* gpu) {
   const auto name = engine_name(kind);
   if (gpu != nullptr && !allows(*gpu, kind)) {
     return fmt::format("the {} engine needs FP64, which LEHMER_LIMITS rules out", name);
@@ -130,8 +135,9 @@ class TimingTurn {
 
 }  // namespace
 
-std::vector<Gpu> list_gpus_within(double timeout_seconds) {
-  return Supervisor().run(Supervisor::for_a_start(timeout_seconds), list_gpus);
+std::vector<Gpu> list_gpus_within(const Supervision& supervision) {
+  return Supervisor(supervision.stop)
+      .run(Supervisor::for_a_start(supervision.timeout_seconds), list_gpus);
 }
 
 // A length that is too short for FP64 is mostly left over from a smaller exponent, so the ntt
@@ -143,7 +149,7 @@ std::optional<std::string> objection_to(const EngineRequest& request, Exponent e
   bool informed = false;  // an engine that has the length knows best what is wrong with it
   const auto kinds = allowed_kinds(request, gpu);
   for (const EngineKind kind : kinds) {
-    if (kind == EngineKind::ntt && kinds.size() > 1) continue;
+    if (engine_row(kind).is_exact && kinds.size() > 1) continue;
     auto cause = objection(kind, request.fft_length, exponent, gpu);
     if (!cause) return {};
     const bool has_it = request.fft_length && has_length(kind, *request.fft_length);
@@ -160,8 +166,8 @@ void check_request(const EngineRequest& request, Exponent exponent, const Gpu* g
   if (const auto cause = objection_to(request, exponent, gpu)) throw UsageError(*cause);
 }
 
-EngineFactory::EngineFactory(EngineRequest request, TimingStore store, Notify notify)
-    : request_(request), store_(std::move(store)), notify_(std::move(notify)) {
+EngineFactory::EngineFactory(EngineRequest request, FactoryContext context)
+    : request_(request), context_(std::move(context)) {
   if (request_.kind || request_.device) gpu();
 }
 
@@ -169,7 +175,7 @@ const Gpu* EngineFactory::gpu() {
   if (!std::exchange(looked_for_gpu_, true) && request_.kind != EngineKind::gmp) {
     const auto index = static_cast<std::size_t>(request_.device.value_or(0));
     try {
-      const auto gpus = list_gpus_within(request_.timeout_seconds);
+      const auto gpus = list_gpus_within(supervision());
       if (index >= gpus.size()) {
         throw DeviceUnavailable(
             fmt::format("this machine has {}, numbered from 0; -info lists them", gpus.size()));
@@ -179,8 +185,8 @@ const Gpu* EngineFactory::gpu() {
       if (request_.kind || request_.device) {
         throw DeviceUnavailable(fmt::format("cannot use GPU {}: {}", index, cause.what()));
       }
-      notify_(fmt::format("No GPU is available ({}), so the CPU does the work, far more slowly.",
-                          cause.what()));
+      context_.notify(fmt::format(
+          "No GPU is available ({}), so the CPU does the work, far more slowly.", cause.what()));
     }
   }
   return gpu_ ? &*gpu_ : nullptr;
@@ -188,8 +194,8 @@ const Gpu* EngineFactory::gpu() {
 
 std::unique_ptr<Engine> EngineFactory::make(Exponent exponent, std::uint32_t min_length) {
   if (exponent < least_gpu_exponent && !request_.kind && !request_.fft_length) {
-    notify_(fmt::format("Exponents below {} run on the CPU, where they are quicker.",
-                        least_gpu_exponent));
+    context_.notify(fmt::format("Exponents below {} run on the CPU, where they are quicker.",
+                                least_gpu_exponent));
     return make_gmp_engine(exponent);
   }
   return make_preferring_gpu(exponent, min_length);
@@ -199,8 +205,9 @@ std::unique_ptr<Engine> EngineFactory::make_preferring_gpu(Exponent exponent,
                                                            std::uint32_t min_length) {
   check_request(request_, exponent, gpu());
   if (gpu() == nullptr) {
-    if (request_.fft_length) notify_("An FFT length or -f has no effect on the CPU engine.");
-    if (request_.device) notify_("-d has no effect on the CPU engine.");
+    if (request_.fft_length)
+      context_.notify("An FFT length or -f has no effect on the CPU engine.");
+    if (request_.device) context_.notify("-d has no effect on the CPU engine.");
     return make_gmp_engine(exponent);
   }
   const auto options = candidates(request_.fft_length, exponent, min_length);
@@ -224,14 +231,13 @@ void EngineFactory::compare_with_free_choice(Candidate set, Exponent exponent,
   time_missing({set, best}, exponent);
   const double ratio = microseconds(set) / microseconds(best);
   if (!std::isfinite(ratio) || ratio < worth_a_notice) return;
-  notify_(fmt::format(
+  context_.notify(fmt::format(
       "Without a set FFT length (-f, FFTLength or the work line), M{} would run {:.1f} times as "
       "fast, on the {} engine at {}.",
       exponent, ratio, engine_name(best.kind), length_text(best.fft_length)));
 }
 
-EngineFactory::Candidates EngineFactory::candidates(std::optional<std::uint32_t> set_length,
-                                                    Exponent exponent,
+EngineFactory::Candidates EngineFactory::candidates(FftLength set_length, Exponent exponent,
                                                     std::uint32_t min_length) const {
   Candidates all;
   for (const EngineKind kind : allowed_kinds(request_, &*gpu_)) {
@@ -241,7 +247,7 @@ EngineFactory::Candidates EngineFactory::candidates(std::optional<std::uint32_t>
     }
     auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_);
     drop_tight_lengths(lengths, kind, exponent);
-    if (kind == EngineKind::cufft) narrow_to_listed(lengths, exponent, min_length);
+    if (engine_row(kind).takes_listed_lengths) narrow_to_listed(lengths, exponent, min_length);
     for (const auto length : lengths) all.push_back({kind, length});
   }
   return all;
@@ -251,12 +257,12 @@ void EngineFactory::narrow_to_listed(std::vector<std::uint32_t>& lengths, Expone
                                      std::uint32_t min_length) const {
   if (lengths.empty()) return;
   try {
-    const auto file = cudalucas_length_file(gpu_->name);
+    const auto file = (context_.folder / cudalucas_length_file(gpu_->name)).lexically_normal();
     if (const auto listed = listed_length(file, exponent, min_length, lengths.back())) {
       lengths = {*listed};
     }
   } catch (const FileError& error) {
-    notify_(fmt::format("Going on without CUDALucas's lengths: {}.", error.what()));
+    context_.notify(fmt::format("Going on without CUDALucas's lengths: {}.", error.what()));
   }
 }
 
@@ -298,8 +304,8 @@ void EngineFactory::time_missing(const Candidates& candidates, Exponent exponent
   TimingTable measured(gpu()->name);
   bool any = false;
   for (const auto [kind, length] : candidates) {
-    if (timings_->microseconds(kind, length) || platform::stop_requested()) continue;
-    notify_("Timing a few FFT lengths on this card. The results are kept for next time.");
+    if (timings_->microseconds(kind, length) || context_.stop()) continue;
+    context_.notify("Timing a few FFT lengths on this card. The results are kept for next time.");
     try {
       const auto engine = make_gpu_engine(*gpu(), kind, exponent, length);
       measured.set(kind, length, 1e6 * seconds_per_iteration(*engine, exponent, {}));
@@ -308,14 +314,14 @@ void EngineFactory::time_missing(const Candidates& candidates, Exponent exponent
     } catch (const DeviceUnavailable&) {
       throw;
     } catch (const Error& error) {  // a shorter length may still fit
-      notify_(fmt::format("Passing over the {} engine at {}: {}.", engine_name(kind),
-                          length_text(length), error.what()));
+      context_.notify(fmt::format("Passing over the {} engine at {}: {}.", engine_name(kind),
+                                  length_text(length), error.what()));
     }
   }
   try {
-    if (any) store_.add(measured);
+    if (any) context_.timings.add(measured);
   } catch (const FileError& error) {
-    notify_(fmt::format("The timings are not kept: {}.", error.what()));
+    context_.notify(fmt::format("The timings are not kept: {}.", error.what()));
   }
 }
 
@@ -325,9 +331,9 @@ void EngineFactory::load_timings() {
     timings_ = card == reference_timings().card() ? reference_timings() : TimingTable(card);
   }
   try {
-    timings_->update(store_.load(card));
+    timings_->update(context_.timings.load(card));
   } catch (const FileError& error) {
-    notify_(fmt::format("Going on without stored timings: {}.", error.what()));
+    context_.notify(fmt::format("Going on without stored timings: {}.", error.what()));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "engine/test_memory.hpp"
+#include "engine/memory_sweep.hpp"
 
 #include <algorithm>
 #include <vector>

@@ -8,21 +8,24 @@
 #include <string>
 #include <vector>
 
+#include "engine/choice/timing_table.hpp"
 #include "engine/gpu.hpp"
-#include "engine/timing_table.hpp"
+#include "engine/supervisor.hpp"
 
 namespace lehmer {
 
 // What the user insists on. The factory chooses the rest.
 struct EngineRequest {
   std::optional<EngineKind> kind;
-  std::optional<std::uint32_t> fft_length;
+  FftLength fft_length;
   std::optional<int> device;
   double timeout_seconds = 60;  // a GPU that is silent this long has hung
 };
 
+inline std::string device_name(const Gpu* gpu) { return gpu != nullptr ? gpu->name : "the CPU"; }
+
 // list_gpus, for a driver that may hang.
-std::vector<Gpu> list_gpus_within(double timeout_seconds);
+std::vector<Gpu> list_gpus_within(const Supervision& supervision);
 
 // Why no engine could meet the request for this exponent: on `gpu`, or without one on any machine.
 std::optional<std::string> objection_to(const EngineRequest& request, Exponent exponent,
@@ -31,18 +34,24 @@ std::optional<std::string> objection_to(const EngineRequest& request, Exponent e
 // The same as a UsageError.
 void check_request(const EngineRequest& request, Exponent exponent, const Gpu* gpu = nullptr);
 
+struct FactoryContext {
+  TimingStore timings;
+  fs::path folder;  // where CUDALucas may have left a list of lengths
+  StopToken stop;
+  std::function<void(const std::string&)> notify;  // may be given the same notice more than once
+};
+
 class EngineFactory {
  public:
-  // May be given the same notice more than once.
-  using Notify = std::function<void(const std::string&)>;
-
   // Below this, one CPU core is quicker than the launches of a GPU iteration.
   static constexpr Exponent least_gpu_exponent = 25'000;
 
   // Throws DeviceUnavailable if the request needs a GPU that is not there.
-  EngineFactory(EngineRequest request, TimingStore store, Notify notify);
+  EngineFactory(EngineRequest request, FactoryContext context);
 
-  [[nodiscard]] const EngineRequest& request() const { return request_; }
+  [[nodiscard]] Supervision supervision() const {
+    return {request_.timeout_seconds, context_.stop};
+  }
 
   // The card in use, or null if the work goes to the CPU.
   const Gpu* gpu();
@@ -62,9 +71,9 @@ class EngineFactory {
   };
   using Candidates = std::vector<Candidate>;
 
-  [[nodiscard]] Candidates candidates(std::optional<std::uint32_t> set_length, Exponent exponent,
+  [[nodiscard]] Candidates candidates(FftLength set_length, Exponent exponent,
                                       std::uint32_t min_length) const;
-  // To the one length that a "<gpu> fft.txt" in the current folder gives, if it gives one.
+  // To the one length that a "<gpu> fft.txt" in the folder gives, if it gives one.
   void narrow_to_listed(std::vector<std::uint32_t>& lengths, Exponent exponent,
                         std::uint32_t min_length) const;
   Candidate fastest(Candidates candidates, Exponent exponent);
@@ -74,11 +83,18 @@ class EngineFactory {
   [[nodiscard]] double microseconds(Candidate candidate) const;
 
   EngineRequest request_;
-  TimingStore store_;
-  Notify notify_;
+  FactoryContext context_;
   bool looked_for_gpu_ = false;
   std::optional<Gpu> gpu_;
   std::optional<TimingTable> timings_;
 };
+
+// An engine that is given up if its GPU hangs. Its thread may then outlive the caller, and so
+// shares the factory.
+inline std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& factory,
+                                               Exponent exponent, std::uint32_t min_length = 0) {
+  return make_supervised_engine([=] { return factory->make(exponent, min_length); },
+                                factory->supervision());
+}
 
 }  // namespace lehmer

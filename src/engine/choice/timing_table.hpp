@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "base/files.hpp"
 #include "engine/engine_kind.hpp"
 
 namespace lehmer {
@@ -43,7 +43,7 @@ const TimingTable& reference_timings();
 class TimingStore {
  public:
   // Without a folder nothing can be added.
-  explicit TimingStore(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+  explicit TimingStore(std::optional<fs::path> folder) : folder_(std::move(folder)) {}
 
   static TimingStore in_user_cache();
 
@@ -51,12 +51,12 @@ class TimingStore {
   [[nodiscard]] TimingTable load(const std::string& card) const;
 
   // Returns the file.
-  std::filesystem::path add(const TimingTable& measured);
+  fs::path add(const TimingTable& measured);
 
  private:
-  [[nodiscard]] std::filesystem::path file_for(std::string card) const;
+  [[nodiscard]] fs::path file_for(std::string card) const;
 
-  std::optional<std::filesystem::path> folder_;
+  std::optional<fs::path> folder_;
 };
 
 }  // namespace lehmer

@@ -3,6 +3,8 @@
 
 #include "base/files.hpp"
 #include "base/owned_file.hpp"
+#include "compat/prpll_files.hpp"
+#include "kinds/prp/gerbicz.hpp"
 #include "kinds/prp/loop.hpp"
 #include "run/task.hpp"
 
@@ -11,16 +13,16 @@ namespace {
 
 class CertTask final : public Task {
  public:
-  explicit CertTask(const TestSpec& spec) : spec_(spec) {}
+  using Task::Task;
 
   [[nodiscard]] TestState start(std::uint32_t shift) const override {
-    return TestState::cert_start(start_value(), spec_.squarings, shift);
+    return cert_start(start_value(), plan.work.squarings, shift);
   }
 
   // A checkpoint holds the start value too, so a test that has begun can do without the file.
   [[nodiscard]] bool owns(const TestState& state) const override {
-    return state.spec() == spec_ &&
-           (!exists(file_) || state.gerbicz.value().start == start_value());
+    return state.spec() == TestSpec{plan.work} &&
+           (!exists(file_) || gerbicz_of(state).start == start_value());
   }
 
   TestOutcome run(TestState state, const TestSettings& settings, TestHost& host) override {
@@ -28,18 +30,25 @@ class CertTask final : public Task {
     return run_prp(std::move(state), settings, host, none);
   }
 
+  void show_progress(const TestState& state, FftLength /*fft_length*/) const override {
+    if (!plan.worker_number) return;
+    write_prpll_progress(context.folder, state, gerbicz_of(state).block, *plan.worker_number, warn);
+  }
+
   // AutoPrimeNet would take it for the start of the next Cert of this exponent.
   void after_result(const TestState& finished) override {
-    const Residue& start = finished.gerbicz.value().start;
-    const std::size_t size = Residue::byte_count(spec_.exponent);
+    const Residue& start = gerbicz_of(finished).start;
+    const std::size_t size = Residue::byte_count(exponent);
     OwnedFile(file_, size + 1, [&](std::string_view bytes) {
-      return bytes.size() == size && Residue::from_bytes(spec_.exponent, bytes) == start;
+      return bytes.size() == size && Residue::from_bytes(exponent, bytes) == start;
     }).remove();
   }
 
+  void remove_files(Peers /*peers*/) override { remove_prpll_progress(context.folder, exponent); }
+
  private:
   [[nodiscard]] Residue start_value() const {
-    const std::size_t size = Residue::byte_count(spec_.exponent);
+    const std::size_t size = Residue::byte_count(exponent);
     std::string bytes;
     try {
       bytes = read_file(file_, size + 1);
@@ -49,19 +58,18 @@ class CertTask final : public Task {
     if (bytes.size() != size) {
       throw FileError(fmt::format("{} is not {} bytes long", file_.string(), size));
     }
-    Residue value = Residue::from_bytes(spec_.exponent, bytes);
+    Residue value = Residue::from_bytes(exponent, bytes);
     if (value.is_zero()) throw FileError(file_.string() + " holds 0, which is no start value");
     return value;
   }
 
-  TestSpec spec_;
-  std::filesystem::path file_ = fmt::format("M{}.cert", spec_.exponent);
+  fs::path file_ = context.file(fmt::format("M{}.cert", exponent));
 };
 
 }  // namespace
 
-std::unique_ptr<Task> make_cert_task(const TestSpec& spec) {
-  return std::make_unique<CertTask>(spec);
+std::unique_ptr<Task> make_cert_task(const TaskSetup& setup) {
+  return std::make_unique<CertTask>(setup);
 }
 
 }  // namespace lehmer

@@ -1,0 +1,12 @@
+// What the user asks of single kinds of work. A run passes it on without looking.
+#pragma once
+
+#include "kinds/prp/proof/plan.hpp"
+
+namespace lehmer {
+
+struct KindWishes {
+  ProofWishes proof;
+};
+
+}  // namespace lehmer

@@ -1,0 +1,161 @@
+#include "queue/status.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+#include <set>
+#include <utility>
+
+#include "base/text.hpp"
+#include "queue/other_queues.hpp"
+#include "queue/work_queue.hpp"
+#include "run/checkpoint_store.hpp"
+#include "run/live_progress.hpp"
+
+namespace lehmer {
+namespace {
+
+void read_lines(const fs::path& work_file, QueueStatus& status) {
+  std::set<std::string> listed;
+  for (const auto& [file, text] : Intake(work_file).look()) {
+    const auto list = WorkList::parse(text);
+    for (const LineRemark& remark : list.remarks)
+      status.warnings.push_back(remark_text(file, remark));
+    if (list.skipped.count != 0) status.notices.push_back(list.skipped.text(file));
+    for (const WorkLine& line : list.lines) {
+      const Assignment& work = line.assignment;
+      const auto key =
+          fmt::format("{},{},{},{},{},{}", work.kind->name, work.exponent, work.squarings, work.aid,
+                      work.residue_type, product_of(work.factors).get_str());
+      if (listed.insert(key).second) status.queued.push_back({{work}, work.aid});
+    }
+  }
+  std::ranges::stable_partition(status.queued,
+                                [](const TestStatus& test) { return test.spec.kind->is_urgent; });
+}
+
+// The first number in each name of the folder. A long queue cannot afford a look for every line.
+std::set<Exponent> exponents_with_files(const fs::path& folder) {
+  std::set<Exponent> exponents;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    auto name = entry.path().filename().string();
+    name.erase(0, name.find_first_of("0123456789"));
+    const auto number = parse_number<Exponent>(leading_digits(name));
+    if (number && *number >= 2) exponents.insert(*number);
+  }
+  return exponents;
+}
+
+void look_at_saves(const fs::path& folder, TestStatus& test) {
+  const auto note = [&](const auto& save) {
+    if (!save || save->iteration <= test.iteration) return;
+    test.iteration = save->iteration;
+    test.seconds_per_iteration = save->seconds / save->iteration;
+  };
+  if (const auto own = CheckpointStore(folder, test.spec).peek(); own && own->spec() == test.spec)
+    note(own);
+  if (const auto peek = test.spec.kind->peek_at_peers) note(peek(folder, test.spec));
+}
+
+// A test that has only just begun has not said of what kind it is.
+void look_up(const fs::path& folder, TestStatus& test) {
+  const bool is_claimed = Claim::is_taken(folder, test.spec.exponent);
+  const auto live = is_claimed ? LiveProgress::read(folder, test.spec.exponent) : std::nullopt;
+  test.running = live ? live->spec == test.spec : is_claimed;
+  if (!live || !test.running) return look_at_saves(folder, test);
+  test.iteration = live->iteration;
+  test.seconds_per_iteration = live->seconds_per_iteration;
+  test.device = live->device;
+}
+
+double work_per_iteration(Exponent p) { return p * std::log2(p); }
+
+double work_left(const TestOutlook& test) {
+  return work_per_iteration(test.spec.exponent) * (test.spec.last_iteration() - test.iteration);
+}
+
+// Seconds per unit of work.
+double slowness(const TestOutlook& test) {
+  return test.seconds_per_iteration / work_per_iteration(test.spec.exponent);
+}
+
+void estimate(std::span<TestStatus> tests, std::size_t idle_workers) {
+  const auto ends = forecast(std::vector<TestOutlook>(tests.begin(), tests.end()), idle_workers);
+  for (std::size_t i = 0; ends && i < tests.size(); ++i) tests[i].seconds_left = (*ends)[i];
+}
+
+}  // namespace
+
+std::optional<std::vector<double>> forecast(std::span<const TestOutlook> tests,
+                                            std::size_t idle_workers) {
+  const TestOutlook* model = nullptr;
+  for (const TestOutlook& test : tests) {
+    if (test.seconds_per_iteration == 0) continue;
+    if (model == nullptr || (test.running && !model->running)) model = &test;
+  }
+  if (model == nullptr) return std::nullopt;
+
+  using Worker = std::pair<double, double>;  // when it is free, and its slowness
+  std::priority_queue<Worker, std::vector<Worker>, std::greater<>> workers;
+  std::vector<double> ends(tests.size());
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    if (!tests[i].running) continue;
+    const double own = slowness(tests[i].seconds_per_iteration != 0 ? tests[i] : *model);
+    ends[i] = own * work_left(tests[i]);
+    workers.emplace(ends[i], own);
+  }
+  if (workers.empty()) {
+    while (workers.size() < std::max<std::size_t>(idle_workers, 1)) {
+      workers.emplace(0, slowness(*model));
+    }
+  }
+  for (std::size_t i = 0; i < tests.size(); ++i) {
+    if (tests[i].running) continue;
+    const auto [free_at, own] = workers.top();
+    workers.pop();
+    ends[i] = free_at + own * work_left(tests[i]);
+    workers.emplace(ends[i], own);
+  }
+  return ends;
+}
+
+QueueStatus QueueStatus::read(const fs::path& work_file, const fs::path& folder,
+                              const std::function<std::size_t()>& idle_workers) {
+  QueueStatus status;
+  status.notices = unserved_work(work_file, folder);
+  read_lines(work_file, status);
+  const auto with_files = exponents_with_files(folder);
+  std::set<std::pair<Exponent, const Kind*>> seen;  // the first such line has the files
+  std::set<Exponent> running;
+  for (TestStatus& test : status.queued) {
+    const Exponent exponent = test.spec.exponent;
+    if (with_files.contains(exponent) && seen.emplace(exponent, test.spec.kind).second)
+      look_up(folder, test);
+    test.running = test.running && running.insert(exponent).second;
+  }
+  status.running = running.size();
+  estimate(status.queued, running.empty() && !status.queued.empty() ? idle_workers() : 1);
+  for (const TestStatus& test : status.queued)
+    status.seconds_left = std::max(status.seconds_left, test.seconds_left);
+
+  for (const Exponent exponent : with_files) {
+    if (!running.contains(exponent) && Claim::is_taken(folder, exponent)) {
+      const auto live = LiveProgress::read(folder, exponent);
+      const TestSpec spec = live ? live->spec : TestSpec{exponent, all_kinds().front()};
+      look_up(folder, status.others.emplace_back(TestStatus{{spec}}));
+      seen.emplace(exponent, spec.kind);
+    }
+    for (const Kind* kind : all_kinds()) {
+      if (seen.contains({exponent, kind})) continue;
+      if (const auto saved = CheckpointStore(folder, {exponent, kind}).peek()) {
+        look_at_saves(folder, status.others.emplace_back(TestStatus{{saved->spec()}}));
+      }
+    }
+  }
+  for (TestStatus& test : status.others) estimate({&test, 1}, 1);
+  return status;
+}
+
+}  // namespace lehmer
