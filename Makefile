@@ -24,7 +24,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: all configure deps run test package wine-deps lint-deps lint format clean
+.PHONY: all configure deps run test check-all package wine-deps lint-deps lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -45,6 +45,16 @@ run: all
 test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+# What is too slow for .ci/run. First the tests of a build for every card, which needs a CUDA
+# Toolkit. Then every file compiled by itself, and the host's tests under ThreadSanitizer.
+check-all:
+	cmake --preset release -B $(BUILD)/every-card -DLEHMER_TESTS=ON $(CMAKE_FLAGS)
+	$(MAKE) test BUILD=$(BUILD)/every-card
+	cmake -S . -B $(BUILD)/apart -DLEHMER_CUDA=OFF -DLEHMER_UNITY=OFF -DLEHMER_SANITIZERS=thread \
+	  -DCMAKE_CXX_FLAGS_RELEASE=-O1 $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/apart --parallel $(JOBS)
+	$(BUILD)/apart/host_tests --gtest_brief=1
 
 # The .deb and the tarball, for every card, in $(BUILD)/release.
 package:
