@@ -162,6 +162,7 @@ compile_by_folder(lehmer_host ${library_fronts})
 # Behind engine/gpu.hpp. The tests compile these a second time, for their emulator.
 set(gpu_sources
   kernels/audit/audit.cu
+  kernels/correlate/correlate.cu
   kernels/cufft/carry.cu
   kernels/cufft/pointwise.cu
   kernels/fused/columns.cu
@@ -169,6 +170,7 @@ set(gpu_sources
   kernels/memory/sweep.cu
   kernels/ntt/columns.cu
   kernels/ntt/rows.cu
+  kernels/registers/linear.cu
   src/cuda/check.cpp
   src/cuda/fft_plan.cpp
   src/cuda/kernel.cpp

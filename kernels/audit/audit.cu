@@ -7,9 +7,15 @@ namespace {
 
 __global__ void open_operation(IterationState state, Operation operation) {
   Ledger& ledger = state.audit->ledger;
-  ledger.expected = sum_in(*operation.tag);
-  ledger.squares = operation.factor_tag == nullptr ? 1 : 0;
-  if (ledger.squares == 0) ledger.expected = ledger.expected * sum_in(*operation.factor_tag);
+  using Kind = Operation::Kind;
+  const CheckNumber x = sum_in(*operation.tag);
+  const CheckNumber y = operation.kind == Kind::squarings ? x : sum_in(*operation.other_tag);
+  ledger.expected = operation.kind == Kind::sum          ? x + y
+                    : operation.kind == Kind::difference ? x - y
+                    : operation.kind == Kind::product    ? x * y
+                                                         : x;
+  ledger.squares = operation.kind == Kind::squarings ? 1 : 0;
+  ledger.next_bit = operation.has_bits ? 1 : 0;
   ledger.shift = operation.shift;
   state.audit->two = operation.two;
 }

@@ -21,10 +21,13 @@ LEHMER_HOST_DEVICE CheckNumber sum_in(std::int32_t tag) {
   return {static_cast<std::uint32_t>(tag) ^ tag_mark};
 }
 
-// Some squarings of a register, or one product.
 struct Operation {
+  enum class Kind { squarings, product, sum, difference };
+
+  Kind kind;
   std::int32_t* tag;
-  const std::int32_t* factor_tag = nullptr;
+  const std::int32_t* other_tag = nullptr;
+  bool has_bits = false;
   ShiftedTwo two{};
   CheckedShift shift{};
 };

@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(carry_launch_threads)
 
   Group<Size> group(state.grid, tables, owner ? first + threadIdx.x : before_first);
   Rounder<true> rounder;
-  const std::int64_t carry_out = group.normalize(convolution, audit.two.subtrahend(), rounder);
+  const std::int64_t carry_out =
+      group.normalize(convolution, audit.two.subtrahend(), audit.multiplier, rounder);
   if (owner) carry_into[threadIdx.x + 1] = carry_out;
   if (threadIdx.x == carry_threads) carry_into[0] = carry_out;
   const float earlier_round_off = audit.round_off;

@@ -32,13 +32,16 @@ class Group {
 
   // Takes the words from a convolution as if no carry came in, and returns the carry out.
   LEHMER_DEVICE std::int64_t normalize(const Complex* convolution, const Subtrahend& subtrahend,
-                                       Rounder<true>& rounder) {
+                                       std::uint32_t multiplier, Rounder<true>& rounder) {
     std::int64_t sum = 0;
     LEHMER_UNROLL
     for (std::uint32_t i = 0; i < Size; ++i) {
       const Complex pair = load_constant(convolution + first_word_ / 2 + i / 2);
       if (i != 0) note_carry(sum, i);
-      rounder.add_rounded(sum, i % 2 == 0 ? pair.re : pair.im, weight(i).inverse);
+      std::int64_t coefficient = 0;
+      rounder.add_rounded(coefficient, i % 2 == 0 ? pair.re : pair.im, weight(i).inverse);
+      sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum) +
+                                      static_cast<std::uint64_t>(coefficient) * multiplier);
       expose(Site::coefficient, sum);
       if (first_word_ + i == subtrahend.word) sum -= 1 << subtrahend.bit;
       words_[i] = split_word(sum, grid_.width(phases_[i]));

@@ -61,4 +61,12 @@ struct CheckNumber {
   }
 };
 
+LEHMER_HOST_DEVICE CheckNumber raised(CheckNumber base, std::uint64_t power) {
+  CheckNumber result = CheckNumber::of(1);
+  for (; power != 0; power /= 2, base = base * base) {
+    if (power % 2 != 0) result = result * base;
+  }
+  return result;
+}
+
 }  // namespace lehmer::kernels

@@ -1,9 +1,9 @@
 // The exact check of every product of every GPU engine, carries included.
 //
 // Let S be the sum of the words with the weights of weighted_sum.cuh, and K the same sum of all
-// that was carried into each word. With r = t^p, a product from which 2^b is taken satisfies
+// that was carried into each word. With r = t^p, m times a product, less 2^b, satisfies
 //
-//   S(result) = S(x) S(y) - t^(b N mod p) - (r - 1) K   modulo q.
+//   S(result) = m S(x) S(y) - t^(b N mod p) - (r - 1) K   modulo q.
 //
 // The weighted convolution keeps S(x) S(y), as its frequency 0 does, and each carry changes the sum
 // because w_j 2^(width of j) = r w_(j+1). So K alone tells what S must be after each product. Once
@@ -38,6 +38,9 @@ class ExactCheck {
     CheckNumber operand = settle();
     if (threadIdx.x != 0) return;
     if (ledger_.squares != 0) operand = operand * operand;
+    const std::uint32_t multiplier = next_multiplier();
+    state_.audit->multiplier = multiplier;
+    if (multiplier != 1) operand = operand + operand + operand;
     ledger_.expected = operand - next_subtrahend();
     ++ledger_.counts.products;
     state_.audit->two.advance(state_.grid);
@@ -73,6 +76,14 @@ class ExactCheck {
   }
 
  private:
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t next_multiplier() const {
+    if (ledger_.next_bit == 0) return 1;
+    const std::uint32_t index = (ledger_.next_bit++ - 1) % IterationState::most_bits;
+    const std::uint32_t multiplier = state_.bits[index] != 0 ? 3 : 1;
+    ledger_.counts.note_multiplier(multiplier);
+    return multiplier;
+  }
+
   // Doubles the shift s, and returns the weight of 2^(s + 1).
   [[nodiscard]] LEHMER_DEVICE CheckNumber next_subtrahend() const {
     const std::uint32_t p = state_.grid.exponent;

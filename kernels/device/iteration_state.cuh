@@ -26,6 +26,12 @@ struct CheckedShift {
 struct CheckCounts {
   std::uint32_t products = 0;
   std::uint32_t audits_passed = 0;
+  std::uint32_t multipliers = 0;  // a digest of those that came from bits
+
+  // The factor is odd, so any one wrong multiplier shows.
+  constexpr void note_multiplier(std::uint32_t multiplier) {
+    multipliers = multipliers * 0x9E37'79B1 + multiplier;
+  }
 
   bool operator==(const CheckCounts&) const = default;
 };
@@ -45,6 +51,7 @@ struct Ledger {
   CheckNumber expected;   // S
   std::uint32_t squares;  // 0 if the operation's one product is in `expected` already
   CheckedShift shift;
+  std::uint32_t next_bit;  // counted from 1, or 0 if the operation has none
   CheckCounts counts;
   Slot slots[slot_count];
 };
@@ -52,15 +59,19 @@ struct Ledger {
 // The kernels' evidence that all is well, which the host reads and clears after each batch.
 struct Audit {
   ShiftedTwo two;
-  float round_off;        // the running maximum
-  std::uint32_t stalled;  // a block gave up its wait for another
+  std::uint32_t multiplier;  // of the product that is being carried: 1 or 3
+  float round_off;           // the running maximum
+  std::uint32_t stalled;     // a block gave up its wait for another
   Ledger ledger;
 };
 
 struct IterationState {
+  static constexpr std::uint32_t most_bits = 1 << 14;
+
   WordGrid grid;
   CheckConstants constants;
   Audit* audit;
+  const std::uint8_t* bits;  // of Engine::square_and_triple
 };
 
 }  // namespace lehmer::kernels

@@ -7,8 +7,11 @@ namespace lehmer::kernels {
 
 enum class RowJob { square, prepare, multiply };
 
-// All but the first audit their iteration: they sum its words, and measure its round-off.
-enum class ColumnJob { iterate, audit, to_words };
+// All but the first heed Audit::multiplier. The last two audit their iteration: they sum its words,
+// and measure its round-off.
+enum class ColumnJob { iterate, iterate_tripling, audit, to_words };
+
+constexpr bool audits(ColumnJob job) { return job >= ColumnJob::audit; }
 
 template <class Arguments>
 struct RowPass {
@@ -21,6 +24,7 @@ template <class Arguments>
 struct ColumnPass {
   void (*from_words)(Arguments);
   void (*iterate)(Arguments);
+  void (*iterate_tripling)(Arguments);
   void (*audit)(Arguments);
   void (*to_words)(Arguments);
 };

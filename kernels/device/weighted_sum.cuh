@@ -55,6 +55,11 @@ class WeightedSum {
                         sum_ & 0xFFFF'FFFF);
   }
 
+  LEHMER_HOST_DEVICE void triple() {
+    fold();
+    sum_ *= 3;
+  }
+
   [[nodiscard]] LEHMER_HOST_DEVICE CheckNumber total() const {
     WeightedSum folded = *this;
     folded.fold();

@@ -64,7 +64,8 @@ struct WeightTables {
 // What the blocks of a column pass share. All of it is 0 between launches.
 struct Relay {
   Tickets tickets;
-  Quad* carries;  // a word for each row of each tile
+  Quad* carries;          // a word for each row of each tile
+  std::uint32_t* thirds;  // one for each position of each tile
 };
 
 // CUDA's description of the matrix, for the copy engine.

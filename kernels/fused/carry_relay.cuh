@@ -47,12 +47,36 @@ class CarryRelay : public TileRing {
     }
   }
 
+  // The same for the result of Chains::triple_last_words, which is never 0.
+  LEHMER_DEVICE void post_thirds(std::uint32_t thirds, unsigned position) const {
+    if (closes_ring()) return;
+    if (has_last_tile()) {
+      const unsigned next = S.first_point(position) + 1;
+      position = S.position_of(next % S.positions());
+      if (next == S.positions()) thirds = thirds << 2 | thirds >> 2 * (S.inner - 1);
+    }
+    thirds_slot(ticket(), position) = thirds;
+  }
+
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t collect_thirds(unsigned position) const {
+    volatile std::uint32_t& slot = thirds_slot(ticket() - 1, position);
+    std::uint32_t thirds = slot;
+    for (std::uint32_t polls = 1; thirds == 0 && is_patient(polls); ++polls) thirds = slot;
+    slot = 0;
+    return thirds;
+  }
+
  private:
   // A carry of -2^31 never arrives, and like any that does not fit it costs a rollback.
   static constexpr std::uint32_t bias = 1U << 31;
 
   [[nodiscard]] LEHMER_DEVICE Quad* slots(unsigned ticket, unsigned position, unsigned row) const {
     return relay_.carries + (ticket * (S.length() / 4) + position) + row / 4 * S.positions();
+  }
+
+  [[nodiscard]] LEHMER_DEVICE volatile std::uint32_t& thirds_slot(unsigned ticket,
+                                                                  unsigned position) const {
+    return relay_.thirds[ticket * S.positions() + position];
   }
 
   LEHMER_DEVICE void post_to_next_rows(const Carries& carries, unsigned position) const {

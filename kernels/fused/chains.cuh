@@ -80,6 +80,40 @@ class Chains {
     expose(Site::sum, carried_);
   }
 
+  // Three times a carry would not fit 32 bits, so the words are tripled instead, with carries of
+  // their own. Those out of the last words are from -1 to 1: each, plus 2, has two bits of the
+  // result.
+  LEHMER_DEVICE std::uint32_t triple_last_words() {
+    std::uint32_t thirds = 0;
+    LEHMER_UNROLL
+    for (int row = 0; row < S.inner; ++row) {
+      std::uint32_t lag = base_.lag + tables_.row_lags[row] + (chain_words - 1) * tables_.word_lag;
+      std::int32_t& word = chains_[row].word[chain_words - 1];
+      std::int32_t sum = 3 * word;
+      word = split_word(sum, next_width(lag));
+      thirds += static_cast<std::uint32_t>(sum + 2) << 2 * row;
+    }
+    return thirds;
+  }
+
+  // After `absorb`, with the same from the tile before. These carries are too small to take room.
+  LEHMER_DEVICE void triple_other_words(std::uint32_t thirds) {
+    carried_.triple();
+    LEHMER_UNROLL
+    for (int row = 0; row < S.inner; ++row) {
+      std::uint32_t lag = base_.lag + tables_.row_lags[row];
+      std::int32_t sum = static_cast<std::int32_t>(thirds >> 2 * row & 3) - 2;
+      LEHMER_UNROLL
+      for (int i = 0; i + 1 < chain_words; ++i) {
+        add_to(carried_, sum, row, i, lag);
+        sum += 3 * chains_[row].word[i];
+        chains_[row].word[i] = split_word(sum, next_width(lag));
+      }
+      add_to(carried_, sum, row, chain_words - 1, lag);
+      chains_[row].word[chain_words - 1] += sum;
+    }
+  }
+
   // One word in all may end up twice its usual size, which does no harm.
   LEHMER_DEVICE void subtract(const Subtrahend& subtrahend, std::uint32_t word_in_first_rows) {
     if (word_in_first_rows - first_word_ >= chain_words) return;

@@ -32,8 +32,8 @@ template <Shape S>
 LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned index) {
   const Subtrahend subtrahend = arguments.state.audit->two.subtrahend();
   return {arguments.weights.tile_steps[index], subtrahend,
-          subtrahend.word % (arguments.row_words * S.positions()),
-          arguments.state.audit->round_off};
+          subtrahend.word % (arguments.row_words * S.positions()), arguments.state.audit->round_off,
+          arguments.state.audit->multiplier};
 }
 
 // Takes one block more than there are tiles.
@@ -41,7 +41,7 @@ template <class Type, ColumnJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
     columns(LEHMER_GRID_CONSTANT ColumnArguments arguments) {
   constexpr Shape shape = Type::shape;
-  constexpr bool is_audited = Job != ColumnJob::iterate;
+  constexpr bool is_audited = audits(Job);
   constexpr bool goes_on = Job != ColumnJob::to_words;
   Audit& audit = *arguments.state.audit;
   Tile<shape>& tile = Tile<shape>::of_block();
@@ -66,9 +66,12 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     std::int32_t carries[shape.inner];
     chains.normalize(pair.x, rounder, carries);
     relay.post(carries, position);
+    const auto triples = [&] { return Job != ColumnJob::iterate && tile.notes.multiplier != 1; };
+    if (triples()) relay.post_thirds(chains.triple_last_words(), position);
     if (relay.only_posts()) return;
     relay.collect(carries, position);
     chains.absorb(carries);
+    if (triples()) chains.triple_other_words(relay.collect_thirds(position));
     chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
     tally.carries = tally.carries + chains.sum_of_carries();
     if constexpr (is_audited) tally.words = tally.words + chains.sum_of_words();
@@ -101,7 +104,8 @@ ColumnPass<ColumnArguments> find_pass(const Shape& shape) {
   }
   if (shape != Type::shape) throw std::invalid_argument("the catalogue lacks this shape");
   return {columns_from_words<Type>, columns<Type, ColumnJob::iterate>,
-          columns<Type, ColumnJob::audit>, columns<Type, ColumnJob::to_words>};
+          columns<Type, ColumnJob::iterate_tripling>, columns<Type, ColumnJob::audit>,
+          columns<Type, ColumnJob::to_words>};
 }
 
 }  // namespace

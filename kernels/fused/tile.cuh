@@ -28,6 +28,7 @@ struct ColumnNotes {
   Subtrahend subtrahend;
   std::uint32_t word_in_first_rows;  // the subtrahend's word, moved up to its thread's first row
   float round_off;
+  std::uint32_t multiplier;
 };
 
 template <Shape S>

@@ -47,7 +47,8 @@ class CarryRelay : public TileRing {
   }
 
  private:
-  // A carry is below N 2^width and below 2^(91 - width), so below 2^58.
+  // A carry is below N 2^width and below 2^(91 - width), so below 2^58. Three times that is
+  // too much for the worst case, which the exact check would catch.
   static constexpr std::uint64_t bias = 1ULL << 59;
 
   [[nodiscard]] LEHMER_DEVICE std::uint32_t lap_of(unsigned poster) const {

@@ -61,7 +61,8 @@ class Chain {
 
   // Takes the words from a convolution as if no carry came in, and returns the carry out. `largest`
   // is a running maximum of Coefficient::size.
-  LEHMER_DEVICE std::int64_t normalize(Subtrahend subtrahend, std::uint32_t& largest) {
+  LEHMER_DEVICE std::int64_t normalize(Subtrahend subtrahend, bool triples,
+                                       std::uint32_t& largest) {
     Coefficient coefficients[size];
     LEHMER_UNROLL
     for (unsigned i = 0; i < size; ++i) {
@@ -72,6 +73,10 @@ class Chain {
                          tile_.m31.part(word.place).times_two_to(M31::bits - word.m31_log)};
       expose(Site::coefficient, coefficients[i]);
       largest = max(largest, coefficients[i].size());
+    }
+    if (triples) {
+      LEHMER_UNROLL
+      for (Coefficient& each : coefficients) each.triple_low();
     }
     if (subtrahend.word - first_word_ < size) {
       LEHMER_UNROLL
@@ -84,7 +89,7 @@ class Chain {
     for (unsigned i = 0; i < size; ++i) {
       if (i != 0) add_to(carried_, sum, i);
       sum += coefficients[i].low;
-      split(words_[i], sum, coefficients[i].high);
+      split(words_[i], sum, coefficients[i].high, triples ? 3 : 1);
       expose(Site::word, words_[i].value);
       expose(Site::carry, sum);
     }
@@ -112,7 +117,7 @@ class Chain {
       if (i + 1 == waiting().end) {
         words_[i].value = static_cast<std::int64_t>(sum);
       } else {
-        split(words_[i], sum, 0);
+        split(words_[i], sum, 0, 1);
       }
     }
     const CheckNumber earlier{tile_.m31.part(words_[0].place).twice};
@@ -175,21 +180,22 @@ class Chain {
     std::int32_t high;
   };
 
-  // Splits sum + 2^61 high into a balanced word and a carry, which is left in `sum`. That is in
-  // two's complement, which lets damaged data overflow.
-  LEHMER_DEVICE void split(Word& word, std::uint64_t& sum, std::int32_t high) const {
+  // Splits sum + 2^61 times high into a balanced word and a carry, which is left in `sum`. That is
+  // in two's complement, which lets damaged data overflow.
+  LEHMER_DEVICE void split(Word& word, std::uint64_t& sum, std::int32_t high,
+                           std::int32_t times) const {
     const std::uint32_t width = arguments_.state.grid.width(word.phase);
     if constexpr (HasLongWords) {
       const std::uint32_t upper = upper_register(sum);
       const auto top = static_cast<std::uint32_t>(sign_extend(upper, width - 32));
       word.value = static_cast<std::int64_t>(std::uint64_t{top} << 32 | (sum & 0xFFFF'FFFF));
       const std::int64_t rest =
-          std::int64_t{high} * (1 << (M61::bits - 32)) + static_cast<std::int32_t>(upper - top);
+          std::int64_t{high} * (times << (M61::bits - 32)) + static_cast<std::int32_t>(upper - top);
       sum = static_cast<std::uint64_t>(rest >> (width - 32) % 32);
     } else {
       word.value = static_cast<std::int64_t>(sum << (64 - width)) >> (64 - width);
       sum = static_cast<std::uint64_t>(static_cast<std::int64_t>(sum - word.value) >> width) +
-            (static_cast<std::uint64_t>(std::int64_t{high}) << (M61::bits - width));
+            (static_cast<std::uint64_t>(std::int64_t{high} * times) << (M61::bits - width));
     }
   }
 

@@ -19,6 +19,13 @@ struct Coefficient {
     low = wide.value - static_cast<std::uint64_t>(std::int64_t{high});
   }
 
+  // Three times the integer is then low + 2^61 3 high. `low` is first brought below 2^60 in size.
+  LEHMER_HOST_DEVICE void triple_low() {
+    const std::int64_t moved = static_cast<std::int64_t>(low + (1ULL << 60)) >> M61::bits;
+    high += static_cast<std::int32_t>(moved);
+    low = 3 * (low - (static_cast<std::uint64_t>(moved) << M61::bits));
+  }
+
   // As a share of the product of the moduli, in units of 2^-31.
   [[nodiscard]] LEHMER_HOST_DEVICE std::uint32_t size() const {
     return static_cast<std::uint32_t>(high < 0 ? -high : high);

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(256, 1)
 template <ColumnJob Job, bool HasLongWords>
 LEHMER_DEVICE void carry(const Arguments& arguments, const ColumnTile& tile, CarryRelay& relay) {
   using Words = Chain<HasLongWords>;
-  constexpr bool is_audited = Job != ColumnJob::iterate;
+  constexpr bool is_audited = audits(Job);
   Audit& audit = *arguments.state.audit;
   const unsigned index = relay.tile_index();
   Tally tally;
@@ -36,11 +36,12 @@ LEHMER_DEVICE void carry(const Arguments& arguments, const ColumnTile& tile, Car
   };
 
   const Subtrahend subtrahend = audit.two.subtrahend();
+  const bool triples = Job != ColumnJob::iterate && audit.multiplier != 1;
   std::uint32_t largest = 0;
   for_each_job(arguments.shape.rows(), [&](unsigned row) {
     relay.post(row, [&] {
       Words chain(arguments, tile, index, row);
-      const std::int64_t carry_out = chain.normalize(subtrahend, largest);
+      const std::int64_t carry_out = chain.normalize(subtrahend, triples, largest);
       chain.set_aside();
       finish(chain, Words::settled());
       return carry_out;
@@ -85,8 +86,8 @@ __global__ void __launch_bounds__(resident_threads, 1)
 }  // namespace
 
 ColumnPass<Arguments> column_pass() {
-  return {columns_from_words, columns<ColumnJob::iterate>, columns<ColumnJob::audit>,
-          columns<ColumnJob::to_words>};
+  return {columns_from_words, columns<ColumnJob::iterate>, columns<ColumnJob::iterate_tripling>,
+          columns<ColumnJob::audit>, columns<ColumnJob::to_words>};
 }
 
 }  // namespace lehmer::kernels::ntt

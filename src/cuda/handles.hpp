@@ -30,6 +30,15 @@ inline void use_device(int index) {
   check(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync), "opening the GPU");
 }
 
+// Of the calling thread's device.
+inline int device_attribute(cudaDeviceAttr which) {
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device), "finding the GPU");
+  check(cudaDeviceGetAttribute(&value, which, device), "reading a GPU's properties");
+  return value;
+}
+
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "cuda/handles.hpp"
+
 namespace lehmer::cuda {
 
 Block within_geforce_limits(Block block) {
@@ -10,11 +12,7 @@ Block within_geforce_limits(Block block) {
   constexpr std::size_t most_blocks = 16;
   const std::size_t blocks = std::min({(100 << 10) / (block.shared_bytes + reserved),
                                        std::size_t{1536} / block.threads, most_blocks});
-  int device = 0;
-  int bytes = 0;
-  check(cudaGetDevice(&device), "finding the GPU");
-  check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
-        "reading a GPU's properties");
+  const int bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
   block.shared_bytes = std::max(block.shared_bytes, bytes / blocks / 128 * 128 - reserved);
   block.starves_l1 = true;
   return block;

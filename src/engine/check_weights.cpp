@@ -9,14 +9,6 @@ namespace {
 
 using kernels::CheckNumber;
 
-CheckNumber raised(CheckNumber base, std::uint64_t power) {
-  CheckNumber result = CheckNumber::of(1);
-  for (; power != 0; power /= 2, base = base * base) {
-    if (power % 2 != 0) result = result * base;
-  }
-  return result;
-}
-
 CheckNumber root_of_two(std::uint32_t length) {
   mpz_class inverse = length;
   mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(),

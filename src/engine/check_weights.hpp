@@ -21,6 +21,7 @@ class CheckWeights {
     return kernels::StepWeight<Integer>::of(of_word(words).weight);
   }
 
+  [[nodiscard]] kernels::CheckNumber root() const { return root_; }
   [[nodiscard]] kernels::CheckConstants constants() const;
   [[nodiscard]] kernels::CheckedShift of_shift(std::uint32_t shift) const;
 

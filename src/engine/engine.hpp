@@ -6,18 +6,23 @@
 // Every engine checks every product exactly, and follows each value from `load` to `store`.
 #pragma once
 
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
+#include <vector>
 
 #include "base/text.hpp"
 #include "math/residue.hpp"
 
 namespace lehmer {
 
-// Handles, valid for the life of the engine that made them.
+// Handles, valid until they are released or their engine ends.
 enum class Reg : std::uint32_t {};
 enum class Multiplicand : std::uint32_t {};
+using Multiplicands = std::vector<Multiplicand>;
 
 // What one iteration of Engine::square does.
 struct Step {
@@ -48,6 +53,14 @@ struct Health {
   std::string_view damage{};
 };
 
+// What an engine has room for.
+struct Room {
+  std::size_t free_bytes;
+  std::size_t reg_bytes;  // of each
+  std::size_t multiplicand_bytes;
+  std::size_t most_operands;  // in the `weights` and `series` of one correlation together
+};
+
 class Engine {
  public:
   Engine() = default;
@@ -66,6 +79,11 @@ class Engine {
   // Both start as 0.
   virtual Reg new_reg() = 0;
   virtual Multiplicand new_multiplicand() = 0;
+  virtual void release_reg(Reg x) = 0;
+  virtual void release_multiplicand(Multiplicand m) = 0;
+
+  // Leaves out what `add`, `sub` and `correlate` take for themselves.
+  virtual Room room() = 0;
 
   // x <- value
   virtual void load(Reg x, const Residue& value) = 0;
@@ -82,23 +100,51 @@ class Engine {
   // `count` iterations of `step` on x.
   virtual void square(Reg x, std::uint32_t count, Step step) = 0;
 
+  // For each bit in turn, x <- x^2 3^bit. It needs no headroom.
+  virtual void square_and_triple(Reg x, const std::vector<bool>& bits) = 0;
+
+  // x <- x + y, and x <- x - y
+  virtual void add(Reg x, Reg y) = 0;
+  virtual void sub(Reg x, Reg y) = 0;
+
   // m <- y, in the form that is quickest to multiply by.
   virtual void prepare(Multiplicand m, Reg y) = 0;
 
   // x <- x m
   virtual void mul(Reg x, Multiplicand m) = 0;
 
+  // With n + 1 weights, and 2 n more in `series` than in `sums`:
+  //
+  //   sums[m] <- the sum of weights[|i|] series[m + n + i], for i from -n to n.
+  //
+  // All is read before anything is written, so the lists may overlap, and operands may repeat. The
+  // sums are not carried: they are good for `unprepare` alone, which also checks them. The length
+  // must have been chosen with headroom_for_sums(2 n + 1).
+  virtual void correlate(const Multiplicands& sums, const Multiplicands& weights,
+                         const Multiplicands& series) = 0;
+
+  // x <- m
+  virtual void unprepare(Reg x, Multiplicand m) = 0;
+
   // Waits for all operations, and returns what the checks saw since the previous call.
   virtual Health finish() = 0;
 
-  // x <- x - y. No inner loop needs this or `equal`, so both go through the host.
-  void sub(Reg x, Reg y) {
-    const Residue minuend = store(x);
-    load(x, {minuend.exponent(), minuend.value() - store(y).value()});
-  }
-
-  // x = y
+  // x = y. No inner loop needs this, so it goes through the host.
   bool equal(Reg x, Reg y) { return store(x) == store(y); }
 };
+
+// By how many bits the coefficients of a sum of so many products exceed those of a square, which
+// has each of its own terms twice.
+inline double headroom_for_sums(std::size_t terms) {
+  return terms <= 2 ? 0 : std::log2(static_cast<double>(terms) / 2) / 2;
+}
+
+// Throws std::invalid_argument unless the lists fit each other.
+inline void check_correlation(const Multiplicands& sums, const Multiplicands& weights,
+                              const Multiplicands& series) {
+  if (weights.empty() || sums.empty() || series.size() != sums.size() + 2 * (weights.size() - 1)) {
+    throw std::invalid_argument("the lists of a correlation do not fit each other");
+  }
+}
 
 }  // namespace lehmer

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "base/embedded.hpp"
 #include "engine/fused/plan.hpp"
@@ -40,6 +41,7 @@ constexpr std::array<EngineRow, 4> engine_rows{{
      .is_exact = false,
      .limits = made_once<fused_limits>,
      .has_length = [](auto n, auto shared) { return fused_plan(n, shared).has_value(); },
+     .has_short_carries = true,
      .least_exponent = least_for_short_carries},
     {.name = "ntt",
      .register_words = 2,
@@ -56,6 +58,17 @@ std::optional<EngineKind> engine_named(std::string_view name) {
   const auto index = std::ranges::find(engine_rows, name, &EngineRow::name) - engine_rows.begin();
   if (index == std::ssize(engine_rows)) return std::nullopt;
   return static_cast<EngineKind>(index);
+}
+
+// A bit of a word is worth two of a coefficient, and a long sum in FP64 adds round-off of its own.
+// A carry's deviation is about 0.3 sqrt(N) 2^b at b bits a word, and 32 bits must hold eight.
+bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, double bits) {
+  if (bits == 0) return true;
+  const EngineRow& row = engine_row(kind);
+  const double length = fft_length;
+  const double spare = (row.limits().limit(fft_length) - static_cast<double>(exponent)) / length;
+  return spare >= bits * (row.is_exact ? 0.5 : 0.65) &&
+         (!row.has_short_carries || exponent / length + bits + std::log2(length) / 2 <= 29.7);
 }
 
 void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent) {

@@ -28,6 +28,8 @@ struct EngineRow {
   bool (*has_length)(std::uint32_t fft_length, std::size_t shared_bytes) = nullptr;
   std::string_view length_rule{};  // the same in words, unless it has only the tabled lengths
 
+  bool has_short_carries = false;  // of 32 bits
+
   // Below this, a length's words are too narrow for it.
   Exponent (*least_exponent)(std::uint32_t fft_length) = nullptr;
 };
@@ -44,6 +46,9 @@ inline bool has_length(EngineKind kind, std::uint32_t fft_length, std::size_t sh
 inline Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
   return engine_row(kind).least_exponent(fft_length);
 }
+
+// Whether a length that holds the exponent still does when coefficients are so many bits larger.
+bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, double bits);
 
 // Just below an FP64 length's limit, a test is likely to meet excess round-off. This leaves those
 // of `lengths` that have an eighth of a bit a word to spare, or all if none has.

@@ -33,6 +33,21 @@ class SupervisedEngine final : public Engine {
   }
   void prepare(Multiplicand m, Reg y) override { engine_.call(&Engine::prepare, m, y); }
   void mul(Reg x, Multiplicand m) override { engine_.call(&Engine::mul, x, m); }
+  void release_reg(Reg x) override { engine_.call(&Engine::release_reg, x); }
+  void release_multiplicand(Multiplicand m) override {
+    engine_.call(&Engine::release_multiplicand, m);
+  }
+  Room room() override { return engine_.call(&Engine::room); }
+  void square_and_triple(Reg x, const std::vector<bool>& bits) override {
+    engine_.call(&Engine::square_and_triple, x, bits);
+  }
+  void add(Reg x, Reg y) override { engine_.call(&Engine::add, x, y); }
+  void sub(Reg x, Reg y) override { engine_.call(&Engine::sub, x, y); }
+  void correlate(const Multiplicands& sums, const Multiplicands& weights,
+                 const Multiplicands& series) override {
+    engine_.call(&Engine::correlate, sums, weights, series);
+  }
+  void unprepare(Reg x, Multiplicand m) override { engine_.call(&Engine::unprepare, x, m); }
   Health finish() override { return engine_.call(&Engine::finish); }
 
  private:

@@ -2,8 +2,6 @@
 // carries. The data stays half transformed between them, for a whole batch.
 #pragma once
 
-#include <optional>
-
 #include "cuda/kernel.hpp"
 #include "cuda/replay.hpp"
 #include "device/two_passes.hpp"
@@ -21,10 +19,10 @@ class TwoPassEngine : public WordEngine {
     cuda::Block block;
   };
 
-  TwoPassEngine(const WordLayout& layout, std::uint32_t fft_length,
+  TwoPassEngine(const WordLayout& layout, std::uint32_t fft_length, std::size_t spectrum_bytes,
                 const Pass<kernels::RowPass<RowArguments>>& rows,
                 const Pass<kernels::ColumnPass<ColumnArguments>>& columns)
-      : WordEngine(layout, fft_length),
+      : WordEngine(layout, fft_length, spectrum_bytes),
         row_tiles_(rows.tiles),
         column_tiles_(columns.tiles),
         square_(rows.kernels.square, rows.block),
@@ -32,6 +30,7 @@ class TwoPassEngine : public WordEngine {
         multiply_(rows.kernels.multiply, rows.block),
         from_words_(columns.kernels.from_words, columns.block),
         iterate_(columns.kernels.iterate, columns.block),
+        iterate_tripling_(columns.kernels.iterate_tripling, columns.block),
         audit_(columns.kernels.audit, columns.block),
         to_words_(columns.kernels.to_words, columns.block) {}
 
@@ -41,39 +40,46 @@ class TwoPassEngine : public WordEngine {
   [[nodiscard]] bool is_for_hopper() const { return iterate_.is_for_hopper(); }
 
  private:
-  virtual RowArguments row_arguments(std::optional<Multiplicand> factor) = 0;
+  virtual RowArguments row_arguments(void* spectrum) = 0;
   virtual ColumnArguments column_arguments(Word* words) = 0;
 
-  void transform(Word* words, Multiplicand into) final {
+  void transform(Word* words, void* spectrum) final {
     begin(words);
-    prepare_.launch(stream(), row_tiles_, row_arguments(into));
+    prepare_.launch(stream(), row_tiles_, row_arguments(spectrum));
   }
 
   // Only the first and the last iteration convert from and to integer words.
-  std::uint32_t run_squarings(Word* words, std::uint32_t count) final {
+  std::uint32_t run_squarings(Word* words, std::uint32_t count, Tripling tripling) final {
     begin(words);
-    iterations_.run(count - 1);
-    run_rows(square_, {});
+    (tripling == Tripling::never ? iterations_ : tripling_iterations_).run(count - 1);
+    run_rows(square_, nullptr);
     run_carries(to_words_, words);
     return (count - 1) / cuda::Replay::period + 1;
   }
 
-  void run_product(Word* words, Multiplicand factor) final {
+  void run_product(Word* words, void* spectrum) final {
     begin(words);
-    run_rows(multiply_, factor);
+    run_rows(multiply_, spectrum);
     run_carries(to_words_, words);
   }
 
   void begin(Word* words) { from_words_.launch(stream(), column_tiles_, column_arguments(words)); }
 
   // The extra block is for ExactCheck::start_product.
-  void run_rows(const cuda::Kernel<RowArguments>& pass, std::optional<Multiplicand> factor) {
-    pass.launch(stream(), row_tiles_ + 1, row_arguments(factor));
+  void run_rows(const cuda::Kernel<RowArguments>& pass, void* spectrum) {
+    pass.launch(stream(), row_tiles_ + 1, row_arguments(spectrum));
   }
 
   // The extra block closes the ring of kernels::TileRing.
   void run_carries(const cuda::Kernel<ColumnArguments>& pass, Word* words) {
     pass.launch(stream(), column_tiles_ + 1, column_arguments(words));
+  }
+
+  cuda::Replay replay_of(const cuda::Kernel<ColumnArguments>& iterate) {
+    return {stream(), [this, &iterate](std::uint32_t round) {
+              run_rows(square_, nullptr);
+              run_carries((round + 1) % cuda::Replay::period == 0 ? audit_ : iterate, nullptr);
+            }};
   }
 
   std::uint32_t row_tiles_;
@@ -84,13 +90,11 @@ class TwoPassEngine : public WordEngine {
   cuda::Kernel<RowArguments> multiply_;
   cuda::Kernel<ColumnArguments> from_words_;
   cuda::Kernel<ColumnArguments> iterate_;
+  cuda::Kernel<ColumnArguments> iterate_tripling_;
   cuda::Kernel<ColumnArguments> audit_;
   cuda::Kernel<ColumnArguments> to_words_;
-  cuda::Replay iterations_{stream(), [this](std::uint32_t round) {
-                             run_rows(square_, {});
-                             const bool is_audited = (round + 1) % cuda::Replay::period == 0;
-                             run_carries(is_audited ? audit_ : iterate_, nullptr);
-                           }};
+  cuda::Replay iterations_ = replay_of(iterate_);
+  cuda::Replay tripling_iterations_ = replay_of(iterate_tripling_);
 };
 
 }  // namespace lehmer

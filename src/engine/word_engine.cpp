@@ -2,24 +2,53 @@
 
 #include <algorithm>
 
+#include "registers/linear.hpp"
+
 namespace lehmer {
 
-WordEngine::WordEngine(const WordLayout& layout, std::uint32_t fft_length)
+using kernels::Operation;
+
+WordEngine::WordEngine(const WordLayout& layout, std::uint32_t fft_length,
+                       std::size_t spectrum_bytes)
     : layout_(layout),
       fft_length_(fft_length),
+      spectrum_bytes_(spectrum_bytes),
       check_weights_(layout.exponent(), fft_length),
-      state_{{layout.exponent(), fft_length}, check_weights_.constants(), audit_.data()} {}
+      state_{{layout.exponent(), fft_length},
+             check_weights_.constants(),
+             audit_.data(),
+             bits_.data()} {}
 
 Reg WordEngine::new_reg() {
-  regs_.push_back(zeros_and_tag(layout_.length()));
+  regs_.emplace_back(zeros_and_tag(layout_.length()));
   return static_cast<Reg>(regs_.size() - 1);
 }
 
 Multiplicand WordEngine::new_multiplicand() {
-  auto its_tag = zeros_and_tag(0);
-  add_spectrum();
-  factor_tags_.push_back(std::move(its_tag));
-  return static_cast<Multiplicand>(factor_tags_.size() - 1);
+  spectra_.emplace_back(Spectrum{{stream(), spectrum_bytes_}, zeros_and_tag(0)});
+  return static_cast<Multiplicand>(spectra_.size() - 1);
+}
+
+void WordEngine::release_reg(Reg x) { regs_.at(static_cast<std::size_t>(x)).reset(); }
+
+void WordEngine::release_multiplicand(Multiplicand m) {
+  spectra_.at(static_cast<std::size_t>(m)).reset();
+}
+
+// CUDA hands out large buffers in pages of 2 MiB, and packs the small ones.
+Room WordEngine::room() {
+  const auto taken = [](std::size_t bytes) {
+    const std::size_t page = bytes > (1U << 20) ? 2U << 20 : 512;
+    return (bytes + page - 1) / page * page;
+  };
+  Room room{0, taken((layout_.length() + 1) * sizeof(Word)), taken(spectrum_bytes_) + taken(1),
+            most_operands()};
+  std::size_t total_bytes = 0;
+  cuda::check(cudaMemGetInfo(&room.free_bytes, &total_bytes), "asking for the free memory");
+  const std::size_t own =
+      (spare_reg_ ? 0 : room.reg_bytes) + (ruler_ ? 0 : room.multiplicand_bytes);
+  room.free_bytes -= std::min(own, room.free_bytes);
+  return room;
 }
 
 // The words are converted back after they have been summed, so no change to them can escape both.
@@ -58,24 +87,96 @@ void WordEngine::copy(Reg x, Reg y) { words(x).copy_from(words(y)); }
 
 void WordEngine::square(Reg x, std::uint32_t count, Step step) {
   if (count == 0) return;
-  kernels::Operation operation{tag(x)};
+  Operation operation{Operation::Kind::squarings, tag(x)};
   if (const auto shift = step.lucas_lehmer_shift) {
     operation.two = kernels::ShiftedTwo(*shift);
     operation.shift = check_weights_.of_shift(*shift);
   }
   open(operation);
-  close(x, {count, run_squarings(words(x).data(), count)});
+  close(x, {count, run_squarings(words(x).data(), count, Tripling::never)});
+}
+
+// The digest is of the caller's bits, so that a change to any copy of them shows.
+void WordEngine::square_and_triple(Reg x, const std::vector<bool>& bits) {
+  for (auto first = bits.begin(); first != bits.end();) {
+    const auto count = std::min<std::ptrdiff_t>(bits.end() - first, std::ssize(bits_));
+    bits_.write(std::vector<std::uint8_t>(first, first + count));
+    for (const auto end = first + count; first != end; ++first) {
+      expected_counts_.note_multiplier(*first ? 3 : 1);
+    }
+    open({.kind = Operation::Kind::squarings, .tag = tag(x), .has_bits = true});
+    const auto squarings = static_cast<std::uint32_t>(count);
+    close(x, {squarings, run_squarings(words(x).data(), squarings, Tripling::by_bits)});
+  }
+}
+
+void WordEngine::add(Reg x, Reg y) { add_signed(x, y, 1); }
+void WordEngine::sub(Reg x, Reg y) { add_signed(x, y, -1); }
+
+void WordEngine::add_signed(Reg x, Reg y, std::int32_t sign) {
+  cuda::Buffer<Word>& sum = spare_reg();
+  open({sign > 0 ? Operation::Kind::sum : Operation::Kind::difference, tag(x), tag(y)});
+  cuda::check(kernels::launch_sum(stream(), {state_,
+                                             check_weights_.root(),
+                                             {layout_.exponent(), layout_.length()},
+                                             words(x).data(),
+                                             words(y).data(),
+                                             sign,
+                                             sum.data()}),
+              "adding");
+  std::swap(words(x), sum);
+  close(x, {0, 1});
 }
 
 void WordEngine::prepare(Multiplicand m, Reg y) {
-  tag(m).copy_from(words(y), layout_.length());
-  transform(words(y).data(), m);
+  spectrum(m).tag.copy_from(words(y), layout_.length());
+  transform(words(y).data(), spectrum(m).points.data());
 }
 
 void WordEngine::mul(Reg x, Multiplicand m) {
-  open({tag(x), tag(m).data()});
-  run_product(words(x).data(), m);
+  open({Operation::Kind::product, tag(x), spectrum(m).tag.data()});
+  run_product(words(x).data(), spectrum(m).points.data());
   close(x, {1, 1});
+}
+
+void WordEngine::correlate(const Multiplicands& sums, const Multiplicands& weights,
+                           const Multiplicands& series) {
+  check_correlation(sums, weights, series);
+  if (weights.size() + series.size() > most_operands()) {
+    throw std::invalid_argument("a correlation has too many operands");
+  }
+  const auto set_operands = [&](auto Spectrum::*part) {
+    std::vector<void*> starts;
+    for (const Multiplicands* list : {&weights, &series, &sums}) {
+      for (const Multiplicand m : *list) starts.push_back((spectrum(m).*part).data());
+    }
+    correlator_.set_operands(starts, weights.size(), sums.size());
+  };
+  set_operands(&Spectrum::tag);
+  correlator_.launch(kernels::Tags{});
+  set_operands(&Spectrum::points);
+  run_correlation();
+}
+
+void WordEngine::unprepare(Reg x, Multiplicand m) {
+  cuda::check(kernels::launch_one(stream(), words(x).data(), layout_.length()), "writing a 1");
+  mul(x, m);
+}
+
+const void* WordEngine::ruler(std::uint32_t word) {
+  if (!ruler_) {
+    cuda::Buffer<Word>& unit = spare_reg();
+    const Word one = 1;
+    unit.clear();
+    unit.write({&one, 1}, std::size_t{word} * (layout_.length() / fft_length_));
+    transform(unit.data(), ruler_.emplace(stream(), spectrum_bytes_).data());
+  }
+  return ruler_->data();
+}
+
+cuda::Buffer<Word>& WordEngine::spare_reg() {
+  if (!spare_reg_) spare_reg_ = zeros_and_tag(layout_.length());
+  return *spare_reg_;
 }
 
 Health WordEngine::finish() {
@@ -95,7 +196,7 @@ cuda::Buffer<Word> WordEngine::zeros_and_tag(std::uint32_t length) {
   return buffer;
 }
 
-void WordEngine::open(const kernels::Operation& operation) {
+void WordEngine::open(const Operation& operation) {
   cuda::check(kernels::launch_open(stream(), state_, operation), "starting an operation");
 }
 

@@ -90,13 +90,20 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
   // needs 65 squarings, which the emulator is given only at the shortest lengths.
   static void expect_exact_products(Engine& tested, Exponent p) {
     const bool is_slow = list_gpus().front().name == "Emulated GPU" && tested.fft_length() > 4096;
-    const std::uint32_t squarings = is_slow ? 2 : 66;
+    const std::uint32_t squarings = is_slow ? 1 : 66;
     const auto run = [&](Engine& engine) {
       const Reg x = loaded(engine, Residue::random(p, 1));
       const Multiplicand m = engine.new_multiplicand();
       engine.prepare(m, x);
       engine.square(x, squarings, Step::lucas_lehmer(p / 5));
+      engine.square_and_triple(x, std::vector(squarings + 1, true));
       engine.mul(x, m);
+      if (!is_slow || tested.fft_length() <= 16384) {
+        engine.correlate({m}, {m}, {m});
+        const Reg y = engine.new_reg();
+        engine.unprepare(y, m);
+        engine.sub(x, y);
+      }
       EXPECT_TRUE(engine.finish().is_sound(0.25F));
       return engine.store(x);
     };

@@ -96,6 +96,101 @@ TEST_P(EveryEngine, Subtracts) {
   EXPECT_EQ(engine->store(x).value(), mersenne(p) - 2);
 }
 
+TEST_P(EveryEngine, AddsAndSubtractsPatterns) {
+  const Reg x = engine->new_reg();
+  for (const Residue& right : patterns()) {
+    const Reg y = loaded(*engine, right);
+    for (const Residue& left : patterns()) {
+      engine->load(x, left);
+      engine->add(x, y);
+      EXPECT_EQ(engine->store(x), reduced(left.value() + right.value()));
+      engine->sub(x, y);
+      engine->sub(x, y);
+      EXPECT_EQ(engine->store(x), reduced(left.value() - right.value()));
+    }
+    engine->release_reg(y);
+  }
+}
+
+TEST_P(EveryEngine, WordsStaySmallThroughManySums) {
+  const Residue value = Residue::random(p, 4);
+  const Reg x = loaded(*engine, value);
+  for (int i = 0; i < 70; ++i) engine->add(x, x);
+  engine->square(x, 1, Step::plain());
+  EXPECT_EQ(engine->store(x), reduced(value.value() * value.value() << 140));
+}
+
+TEST_P(EveryEngine, RaisesThreeByTheBitsOfAPower) {
+  const mpz_class power = Residue::random(211, 5).value();
+  std::vector<bool> bits;
+  for (unsigned bit = 211; bit-- > 0;) bits.push_back(mpz_tstbit(power.get_mpz_t(), bit) != 0);
+  const Reg x = loaded(*engine, {p, 1});
+  engine->square_and_triple(x, {bits.begin(), bits.begin() + 70});
+  engine->square_and_triple(x, {});
+  engine->square_and_triple(x, {bits.begin() + 70, bits.end()});
+  engine->square(x, 2, Step::plain());
+  mpz_class expected = 3;
+  mpz_powm(expected.get_mpz_t(), expected.get_mpz_t(), mpz_class(4 * power).get_mpz_t(),
+           mersenne(p).get_mpz_t());
+  EXPECT_EQ(engine->store(x).value(), expected);
+}
+
+// The sizes give whole and broken tiles, and more sums than a block takes in one round.
+TEST_P(EveryEngine, CorrelatesInPlace) {
+  const auto [length, limit] = length_from(1024);
+  p = prime_at_most(limit - 2 * length);
+  engine = make(p, length);
+  const Reg x = engine->new_reg();
+  std::vector<mpz_class> values;
+  Multiplicands distinct;
+  for (std::uint32_t seed = 0; seed < 11; ++seed) {
+    values.push_back(Residue::random(p, seed).value());
+    engine->load(x, {p, values.back()});
+    engine->prepare(distinct.emplace_back(engine->new_multiplicand()), x);
+  }
+  const auto cycle = [&](std::size_t count, std::size_t step) {
+    Multiplicands list;
+    for (std::size_t i = 0; i < count; ++i) list.push_back(distinct[(i * step + 1) % 11]);
+    return list;
+  };
+  const auto expect_sum = [&](Multiplicand sum, std::size_t n, std::size_t m) {
+    mpz_class expected;
+    for (std::size_t k = 0; k <= 2 * n; ++k) {
+      expected += values[(3 * (k < n ? n - k : k - n) + 1) % 11] * values[(m + k + 1) % 11];
+    }
+    engine->unprepare(x, sum);
+    EXPECT_EQ(engine->store(x), reduced(expected))
+        << "sum " << m << " of " << 2 * n + 1 << " terms";
+  };
+  const Multiplicand spare = engine->new_multiplicand();
+  for (const auto& [n, count] : {std::pair{0U, 1U}, {1U, 8U}, {9U, 3U}, {2U, 460U}}) {
+    Multiplicands sums(count, spare);
+    sums.front() = engine->new_multiplicand();
+    sums.back() = engine->new_multiplicand();
+    engine->correlate(sums, cycle(n + 1, 3), cycle(count + 2 * n, 1));
+    expect_sum(sums.front(), n, 0);
+    expect_sum(sums.back(), n, count - 1);
+  }
+  const Multiplicands series = cycle(9, 1);
+  engine->correlate({series.begin(), series.begin() + 5}, cycle(3, 3), series);
+  for (std::size_t m = 0; m < 5; ++m) expect_sum(series[m], 2, m);
+  EXPECT_THROW(engine->correlate({spare}, cycle(2, 1), cycle(2, 1)), std::invalid_argument);
+}
+
+TEST_P(EveryEngine, ReleasesWhatItHolds) {
+  const Room room = engine->room();
+  EXPECT_GE(8 * room.reg_bytes, p);
+  EXPECT_GT(room.free_bytes, 100 * room.multiplicand_bytes);
+  const Reg x = engine->new_reg();
+  const Reg kept = loaded(*engine, {p, 7});
+  const Multiplicand m = engine->new_multiplicand();
+  engine->release_reg(x);
+  engine->release_multiplicand(m);
+  EXPECT_THROW(engine->store(x), std::bad_optional_access);
+  EXPECT_THROW(engine->mul(kept, m), std::bad_optional_access);
+  EXPECT_EQ(engine->store(kept).value(), 7);
+}
+
 // The counts leave every kind of remainder to an engine that replays blocks of iterations.
 TEST_P(EveryEngine, RunsBatchesOfAnySize) {
   std::uint32_t shift = p / 7;

@@ -25,6 +25,19 @@ class WrappedEngine : public Engine {
   void square(Reg x, std::uint32_t count, Step step) override { inner_->square(x, count, step); }
   void prepare(Multiplicand m, Reg y) override { inner_->prepare(m, y); }
   void mul(Reg x, Multiplicand m) override { inner_->mul(x, m); }
+  void release_reg(Reg x) override { inner_->release_reg(x); }
+  void release_multiplicand(Multiplicand m) override { inner_->release_multiplicand(m); }
+  Room room() override { return inner_->room(); }
+  void square_and_triple(Reg x, const std::vector<bool>& bits) override {
+    inner_->square_and_triple(x, bits);
+  }
+  void add(Reg x, Reg y) override { inner_->add(x, y); }
+  void sub(Reg x, Reg y) override { inner_->sub(x, y); }
+  void correlate(const Multiplicands& sums, const Multiplicands& weights,
+                 const Multiplicands& series) override {
+    inner_->correlate(sums, weights, series);
+  }
+  void unprepare(Reg x, Multiplicand m) override { inner_->unprepare(x, m); }
   Health finish() override { return inner_->finish(); }
 
  private:

@@ -51,13 +51,15 @@ std::string length_rule(EngineKind kind, std::uint32_t fft_length) {
 
 // The tabled lengths that hold the exponent, up to twice the first: none beyond is faster.
 std::vector<std::uint32_t> safe_lengths(EngineKind kind, Exponent exponent,
-                                        std::uint32_t min_length, const Gpu* gpu) {
+                                        std::uint32_t min_length, const Gpu* gpu,
+                                        double headroom_bits = 0) {
   const LengthLimits& limits = length_limits(kind);
   std::vector<std::uint32_t> lengths;
   for (const auto& row : limits.rows()) {
     if (!lengths.empty() && row.fft_length > 2 * lengths.front()) break;
     if (engine_row(kind).register_words * row.fft_length >= min_length &&
         limits.holds(row.fft_length, exponent) &&
+        has_headroom(kind, row.fft_length, exponent, headroom_bits) &&
         least_exponent(kind, row.fft_length) <= exponent &&
         (gpu == nullptr || can_run(*gpu, kind, row.fft_length))) {
       lengths.push_back(row.fft_length);
@@ -242,12 +244,16 @@ EngineFactory::Candidates EngineFactory::candidates(FftLength set_length, Expone
   Candidates all;
   for (const EngineKind kind : allowed_kinds(request_, &*gpu_)) {
     if (set_length && *set_length >= min_length) {
-      if (!objection(kind, set_length, exponent, &*gpu_)) all.push_back({kind, *set_length});
-      continue;
+      if (objection(kind, set_length, exponent, &*gpu_)) continue;
+      if (has_headroom(kind, *set_length, exponent, request_.headroom_bits)) {
+        all.push_back({kind, *set_length});
+        continue;
+      }
     }
-    auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_);
+    auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_, request_.headroom_bits);
     drop_tight_lengths(lengths, kind, exponent);
-    if (engine_row(kind).takes_listed_lengths) narrow_to_listed(lengths, exponent, min_length);
+    if (engine_row(kind).takes_listed_lengths && request_.headroom_bits == 0)
+      narrow_to_listed(lengths, exponent, min_length);
     for (const auto length : lengths) all.push_back({kind, length});
   }
   return all;

@@ -20,6 +20,7 @@ struct EngineRequest {
   FftLength fft_length;
   std::optional<int> device;
   double timeout_seconds = 60;  // a GPU that is silent this long has hung
+  double headroom_bits = 0;     // see headroom_for_sums; it overrides a length that lacks it
 };
 
 inline std::string device_name(const Gpu* gpu) { return gpu != nullptr ? gpu->name : "the CPU"; }

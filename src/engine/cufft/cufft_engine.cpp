@@ -53,22 +53,29 @@ kernels::CarryTables make_carry_tables(ConstantTables& tables, const WordLayout&
 class CufftEngine final : public WordEngine {
  public:
   explicit CufftEngine(const WordLayout& layout)
-      : WordEngine(layout, layout.length()),
+      : WordEngine(layout, layout.length(), sizeof(double) * layout.length()),
         weights_(make_carry_tables(tables(), layout, check_weights())) {}
 
   [[nodiscard]] std::string_view name() const override { return "cufft"; }
 
  private:
-  void add_spectrum() override { multiplicands_.emplace_back(stream(), points()); }
+  void transform(Word* words, void* spectrum) override {
+    weigh(words, static_cast<Complex*>(spectrum));
+    plan_.transform(Direction::forward, static_cast<Complex*>(spectrum), front().spare);
+  }
 
-  void transform(Word* words, Multiplicand into) override {
-    weigh(words, spectrum(into));
-    plan_.transform(Direction::forward, spectrum(into), front().spare);
+  void run_correlation() override {
+    correlator().launch(kernels::ComplexPairs{points() / 2 + 1, 0, points(),
+                                              static_cast<const Complex*>(ruler(2))});
+  }
+
+  [[nodiscard]] std::size_t most_operands() const override {
+    return correlator().most_operands<kernels::ComplexPairs>();
   }
 
   // Only the first and the last iteration convert from and to integer words. The kernel that
   // carries waits for memory, so every iteration is audited.
-  std::uint32_t run_squarings(Word* words, std::uint32_t count) override {
+  std::uint32_t run_squarings(Word* words, std::uint32_t count, Tripling /*tripling*/) override {
     weigh(words, front().data);
     two_iterations_.run((count - 1) / 2);
     Sides last = front();
@@ -81,9 +88,9 @@ class CufftEngine final : public WordEngine {
     return count;
   }
 
-  void run_product(Word* words, Multiplicand factor) override {
+  void run_product(Word* words, void* spectrum) override {
     weigh(words, front().data);
-    convolve(front(), spectrum(factor));
+    convolve(front(), static_cast<const Complex*>(spectrum));
     carry_into(words, front());
   }
 
@@ -97,10 +104,6 @@ class CufftEngine final : public WordEngine {
   Sides back() { return {buffers_[1].data(), buffers_[0].data()}; }
 
   [[nodiscard]] std::uint32_t points() const { return fft_length().value() / 2; }
-  Complex* spectrum(Multiplicand m) {
-    return multiplicands_.at(static_cast<std::size_t>(m)).data();
-  }
-
   Buffer<Complex> make_buffer() {
     return {stream(), std::max<std::size_t>(points(), plan_.work_bytes() / sizeof(Complex) + 1)};
   }
@@ -133,7 +136,6 @@ class CufftEngine final : public WordEngine {
   kernels::Roots roots_ = make_roots(tables(), points());
   cuda::FftPlan plan_{stream(), points()};
   std::array<Buffer<Complex>, 2> buffers_{make_buffer(), make_buffer()};
-  std::vector<Buffer<Complex>> multiplicands_;
   cuda::Replay two_iterations_{stream(), [this](std::uint32_t /*round*/) {
                                  iterate(front());
                                  iterate(back());

@@ -34,6 +34,7 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
  public:
   FusedEngine(const FusedPlan& plan, const WordLayout& layout, std::size_t l2_cache_bytes)
       : TwoPassEngine(layout, layout.length(),
+                      sizeof(Complex) * plan.columns.runs() * plan.rows.points(),
                       {row_pass(plan.rows), 1U * plan.columns.runs(), block_of(plan.rows)},
                       {column_pass(plan.columns), plan.rows.length() / 2U, block_of(plan.columns)}),
         column_(plan.columns),
@@ -49,21 +50,26 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
   [[nodiscard]] std::string_view name() const override { return "fused"; }
 
  private:
-  void add_spectrum() override {
-    multiplicands_.emplace_back(stream(), std::size_t{row_tiles()} * row_.points());
+  void run_correlation() override {
+    correlator().launch(kernels::ComplexPairs{row_tiles() * row_.length(), 1U * row_.positions(),
+                                              fft_length().value() / 2,
+                                              static_cast<const Complex*>(ruler(2))});
+  }
+
+  [[nodiscard]] std::size_t most_operands() const override {
+    return correlator().most_operands<kernels::ComplexPairs>();
   }
 
   // Padded, so that a column's runs spread over the memory channels.
   [[nodiscard]] std::uint32_t pitch() const { return row_.points() + 16; }
   Matrix matrix() { return {points_.data(), pitch(), cached_pairs_}; }
 
-  RowArguments row_arguments(std::optional<Multiplicand> factor) override {
-    return {matrix(), row_twiddles_, iteration_state(),
-            factor ? multiplicands_.at(static_cast<std::size_t>(*factor)).data() : nullptr};
+  RowArguments row_arguments(void* spectrum) override {
+    return {matrix(), row_twiddles_, iteration_state(), static_cast<Complex*>(spectrum)};
   }
 
   ColumnArguments column_arguments(Word* words) override {
-    const Relay relay{tickets(), carries_.data()};
+    const Relay relay{tickets(), carries_.data(), thirds_.data()};
     return {map_,  matrix(), column_twiddles_,   iteration_state(),
             relay, words,    2U * row_.length(), weights_};
   }
@@ -77,7 +83,7 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
   TwiddleTables column_twiddles_ = make_twiddles(tables(), column_, row_);
   Buffer<Complex> points_{stream(), std::size_t{row_tiles()} * pitch()};
   Buffer<kernels::Quad> carries_{stream(), std::size_t{column_tiles()} * column_.length() / 4};
-  std::vector<Buffer<Complex>> multiplicands_;
+  Buffer<std::uint32_t> thirds_{stream(), std::size_t{column_tiles()} * column_.positions()};
 };
 
 }  // namespace

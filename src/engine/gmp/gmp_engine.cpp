@@ -17,6 +17,17 @@ class GmpEngine final : public Engine {
 
   Reg new_reg() override { return Reg{new_value()}; }
   Multiplicand new_multiplicand() override { return Multiplicand{new_value()}; }
+  void release_reg(Reg x) override { values_.at(static_cast<std::size_t>(x)).reset(); }
+  void release_multiplicand(Multiplicand m) override {
+    values_.at(static_cast<std::size_t>(m)).reset();
+  }
+
+  // A plain sum gains little from many operands, so it claims a modest share of any computer. A
+  // value keeps the room of the product that it came from.
+  Room room() override {
+    const std::size_t bytes = exponent_ / 4 + 64;
+    return {std::max<std::size_t>(1 << 30, 32 * bytes), bytes, bytes, SIZE_MAX};
+  }
 
   void load(Reg x, const Residue& value) override { at(x) = {value.value(), value.fingerprint()}; }
 
@@ -48,10 +59,57 @@ class GmpEngine final : public Engine {
     check_product(x);
   }
 
+  void square_and_triple(Reg x, const std::vector<bool>& bits) override {
+    for (const bool bit : bits) {
+      multiply(at(x), at(x));
+      if (bit) product_.value *= 3;
+      product_.expected = product_.expected * Fingerprint(bit ? 3 : 1);
+      keep_product(x);
+    }
+    check_product(x);
+  }
+
+  void add(Reg x, Reg y) override {
+    product_ = {at(x).value + at(y).value, at(x).expected + at(y).expected};
+    keep_product(x);
+    check_product(x);
+  }
+
+  void sub(Reg x, Reg y) override {
+    product_ = {at(x).value - at(y).value, at(x).expected - at(y).expected};
+    keep_product(x);
+    check_product(x);
+  }
+
   void prepare(Multiplicand m, Reg y) override { at(m) = at(y); }
 
   void mul(Reg x, Multiplicand m) override {
     multiply(at(x), at(m));
+    keep_product(x);
+    check_product(x);
+  }
+
+  // The reference for the GPU engines' kernel.
+  void correlate(const Multiplicands& sums, const Multiplicands& weights,
+                 const Multiplicands& series) override {
+    check_correlation(sums, weights, series);
+    const std::size_t n = weights.size() - 1;
+    const Number zero;
+    std::vector<Number> totals(sums.size());
+    for (std::size_t m = 0; m < sums.size(); ++m) {
+      for (std::size_t i = 0; i <= n; ++i) {
+        const Number& before = at(series[m + n - i]);
+        const Number& after = i == 0 ? zero : at(series[m + n + i]);
+        multiply(at(weights[i]), {before.value + after.value, before.expected + after.expected});
+        totals[m].value += product_.value;
+        totals[m].expected = totals[m].expected + product_.expected;
+      }
+    }
+    for (std::size_t m = 0; m < sums.size(); ++m) at(sums[m]) = std::move(totals[m]);
+  }
+
+  void unprepare(Reg x, Multiplicand m) override {
+    product_ = at(m);
     keep_product(x);
     check_product(x);
   }
@@ -66,13 +124,13 @@ class GmpEngine final : public Engine {
   };
 
   std::uint32_t new_value() {
-    values_.emplace_back();
+    values_.emplace_back(Number{});
     return static_cast<std::uint32_t>(values_.size() - 1);
   }
 
   template <class Handle>
   Number& at(Handle handle) {
-    return values_.at(static_cast<std::size_t>(handle));
+    return values_.at(static_cast<std::size_t>(handle)).value();
   }
 
   void multiply(const Number& x, const Number& y) {
@@ -94,7 +152,7 @@ class GmpEngine final : public Engine {
   }
 
   Exponent exponent_;
-  std::vector<Number> values_;
+  std::vector<std::optional<Number>> values_;
   Number product_;
   mpz_class scratch_;
   Health health_;

@@ -29,10 +29,16 @@ cuda::Block column_block(const Shape& shape, CardLimits limits) {
   return block_of(32 * (warps == 5 ? warps : std::bit_ceil(warps)), shape.column_bytes(), limits);
 }
 
+// A multiplicand has so many of M61, and then as many of M31.
+std::size_t spectrum_points(const Shape& shape) {
+  return std::size_t{shape.row_tiles()} * shape.factor_points() << shape.log_parts;
+}
+
 class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
  public:
   NttEngine(const Shape& shape, Exponent exponent, CardLimits limits)
       : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()), shape.fft_length(),
+                      spectrum_points(shape) * (Shape::m61_bytes + Shape::m31_bytes),
                       {row_pass(shape), 2 * shape.row_tiles(), row_block(shape, limits)},
                       {column_pass(), shape.column_tiles(), column_block(shape, limits)}),
         arguments_(make_ntt_tables(tables(), shape, check_weights(), iteration_state())),
@@ -61,18 +67,37 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
     Buffer<Gaussian<M31>> m31;
   };
 
-  void add_spectrum() override {
+  // The ruler's word is in the first band, and there at 2.
+  template <class F>
+  void correlate_in(const FieldArguments<F>& field, std::size_t first_point) {
     const Shape& shape = arguments_.shape;
-    multiplicands_.emplace_back(stream(), std::size_t{shape.row_tiles()} * shape.factor_points()
-                                              << shape.log_parts);
+    std::uint32_t word = 2;
+    while (word % shape.odd != 0) word += shape.fft_length() / shape.odd;
+    correlator().launch(kernels::FieldPairs<F>{
+        static_cast<std::uint32_t>(spectrum_points(shape) / 2), 32 * shape.row_warps(), first_point,
+        static_cast<const Gaussian<F>*>(ruler(word)),
+        field.weights.log_at(check_weights().of_word(word).phase)});
   }
 
-  Arguments row_arguments(std::optional<Multiplicand> factor) override {
+  void run_correlation() override {
+    correlate_in(arguments_.m61, 0);
+    correlate_in(arguments_.m31, first_of_m31());
+  }
+
+  [[nodiscard]] std::size_t most_operands() const override {
+    return std::min(correlator().most_operands<kernels::FieldPairs<M61>>(),
+                    correlator().most_operands<kernels::FieldPairs<M31>>());
+  }
+
+  [[nodiscard]] std::size_t first_of_m31() const {
+    return spectrum_points(arguments_.shape) * Shape::m61_bytes / Shape::m31_bytes;
+  }
+
+  Arguments row_arguments(void* spectrum) override {
     Arguments arguments = arguments_;
-    if (factor) {
-      Points& spectrum = multiplicands_.at(static_cast<std::size_t>(*factor));
-      arguments.m61.factor = spectrum.m61.data();
-      arguments.m31.factor = spectrum.m31.data();
+    if (spectrum != nullptr) {
+      arguments.m61.factor = static_cast<Gaussian<M61>*>(spectrum);
+      arguments.m31.factor = static_cast<Gaussian<M31>*>(spectrum) + first_of_m31();
     }
     return arguments;
   }
@@ -86,7 +111,6 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
   Arguments arguments_;
   Points matrix_;
   Buffer<std::uint64_t> carries_;
-  std::vector<Points> multiplicands_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -40,6 +41,7 @@ enum cudaFuncAttribute {
 };
 enum cudaDeviceAttr {
   cudaDevAttrMaxSharedMemoryPerMultiprocessor,
+  cudaDevAttrMaxSharedMemoryPerBlockOptin,
   cudaDevAttrClockRate,
   cudaDevAttrMemoryClockRate
 };
@@ -186,6 +188,12 @@ using std::min;
 
 inline void __syncthreads() { emulator::block_barrier(); }
 inline int __clz(unsigned x) { return std::countl_zero(x); }
+
+inline void sincospi(double x, double* sine, double* cosine) {
+  constexpr long double pi = 3.14159265358979323846264338L;
+  *sine = static_cast<double>(std::sin(pi * x));
+  *cosine = static_cast<double>(std::cos(pi * x));
+}
 
 inline void __syncwarp() { emulator::warp_barrier(); }
 
