@@ -32,8 +32,8 @@ void read_lines(const fs::path& work_file, QueueStatus& status) {
       if (listed.insert(key).second) status.queued.push_back({{work}, work.aid});
     }
   }
-  std::ranges::stable_partition(status.queued,
-                                [](const TestStatus& test) { return test.spec.kind->is_urgent; });
+  std::stable_partition(status.queued.begin(), status.queued.end(),
+                        [](const TestStatus& test) { return test.spec.kind->is_urgent; });
 }
 
 // The first number in each name of the folder. A long queue cannot afford a look for every line.

@@ -23,8 +23,9 @@ class Outboxes {
  public:
   Outboxes(const TestPlan& plan, const RunContext& context) : context_(context) {
     const auto its_file = autoprimenet_file(plan, context.folder);
-    if (!its_file || plan.audience == TestPlan::Audience::gimps)
+    if (!its_file || plan.audience == TestPlan::Audience::gimps) {
       all_.push_back({plan.results_file, false});
+    }
     if (!its_file) return;
     const bool needs_own_file = is_watched(plan.results_file, *its_file);
     all_.push_back({needs_own_file ? context.file("lehmer-results.txt") : plan.results_file, true});

@@ -4,11 +4,9 @@
 #include <cstdint>
 #include <ctime>
 #include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "kinds/prp/proof/points.hpp"
 #include "run/state.hpp"
 
 namespace lehmer {

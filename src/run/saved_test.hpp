@@ -47,8 +47,8 @@ class SavedTest {
   };
 
   // Throws CheckpointError if there are files, but none is sound.
-  // The user may have gone back to the other program for a while.
   Start choose_start(const EngineSource& engines) {
+    // The user may have gone back to the other program for a while.
     auto peer = task_.search_peers(state_.get(), engines);
     if (!state_ && !peer.state && !(faults_.empty() && peer.faults.empty())) {
       faults_.insert(faults_.end(), peer.faults.begin(), peer.faults.end());

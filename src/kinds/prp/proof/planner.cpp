@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/file_lock.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "kinds/prp/proof/plan.hpp"
 #include "kinds/prp/proof/point_store.hpp"
