@@ -124,6 +124,15 @@ add_library(lehmer_host STATIC
   src/kinds/ll/kind.cpp
   src/kinds/ll/loop.cpp
   src/kinds/ll/task.cpp
+  src/kinds/pm1/chance.cpp
+  src/kinds/pm1/gcd.cpp
+  src/kinds/pm1/kind.cpp
+  src/kinds/pm1/lines.cpp
+  src/kinds/pm1/loop.cpp
+  src/kinds/pm1/planning.cpp
+  src/kinds/pm1/stage_1.cpp
+  src/kinds/pm1/stage_2.cpp
+  src/kinds/pm1/state.cpp
   src/kinds/prp/cert_task.cpp
   src/kinds/prp/gerbicz.cpp
   src/kinds/prp/kind.cpp

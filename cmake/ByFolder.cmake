@@ -8,7 +8,7 @@ function(compile_by_folder target)
     cmake_path(GET source PARENT_PATH folder)
     # Small folders go together.
     string(REGEX REPLACE "src/(base|math|engine|engine/choice|engine/gmp)$" core folder ${folder})
-    string(REGEX REPLACE "src/(compat|kinds[a-z0-9/]*)$" kinds folder ${folder})
+    string(REGEX REPLACE "src/(compat|kinds|kinds/ll|kinds/prp|kinds/prp/proof)$" kinds folder ${folder})
     cmake_path(GET folder FILENAME group)
     if(NOT source IN_LIST ARGN)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})

@@ -34,6 +34,7 @@ add_executable(host_tests
   unit/math_test.cpp
   unit/peer_files_test.cpp
   unit/platform_test.cpp
+  unit/pm1_test.cpp
   unit/proof_test.cpp
   unit/property_test.cpp
   unit/prp_test.cpp

@@ -48,6 +48,7 @@ compile_by_folder(engine_suite)
 
 add_executable(cpu_tests
   engine/damage_test.cpp
+  engine/pm1_faults_test.cpp
   engine/exact_check_test.cpp
   engine/factory_test.cpp
   kernels/arithmetic_test.cpp
@@ -65,7 +66,7 @@ if(LEHMER_CUDA)
   add_library(trials OBJECT ${trial_sources} faults/saboteur.cu)
   target_link_libraries(trials PUBLIC trial_support CUDA::cudart_static)
   compile_by_folder(trials)
-  target_sources(gpu_tests PRIVATE engine/damage_test.cpp)
+  target_sources(gpu_tests PRIVATE engine/damage_test.cpp engine/pm1_faults_test.cpp)
   target_link_libraries(gpu_tests PRIVATE trials)
 
   # The kernels once more, open to faults in the cores. They take minutes, so only by name.

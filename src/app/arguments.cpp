@@ -177,13 +177,30 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
   prp.bind("--prp", "", a.prp, is_given,
            "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
   prp.bind("--factors", "F1,F2", a.factors, as_text,
-           "With --prp: test the cofactor that these factors leave");
+           "With --prp or --pm1: work on the cofactor that these factors leave");
   prp.bind("--proof-power", "N", a.proof_power, as_count(0, max_proof_power),
            "The proof's power, up to 15; 0 for no proof (by the exponent)");
   prp.bind("--proof-disk", "GB", a.proof_disk_gb, as_gb,
            "Lower the power until a test's residues fit in this (20)");
   prp.bind("--proof-dir", "FOLDER", a.proof_folder, as_path,
            "Keep the residues for the proof in FOLDER");
+
+  Group pm1{app, readings, "P-1 factoring"};
+  const auto as_bound = [](Bound most) {
+    return [most](const FlagWords& words) {
+      const Bound bound = parse_bound(words.flag, words.text(), most);
+      return bound != 0 ? bound : throw UsageError(words.flag + " cannot be 0");
+    };
+  };
+  pm1.bind("--pm1", "", a.pm1, is_given, "Look for a factor by P-1, instead of testing");
+  pm1.bind("--b1", "N", a.b1, as_bound(Bounds::most_b1),
+           "The bound of stage 1 (the one that pays best)");
+  pm1.bind("--b2", "N", a.b2, as_bound(Bounds::most_b2),
+           "The bound of stage 2; B1 or less for none (likewise)");
+  pm1.bind("--memory", "GB", s.pm1.memory_gb, as_gb,
+           "The most that stage 2 takes (most of what is free)");
+  pm1.bind("--keep-stage1", "", s.pm1.keeps_stage_1, is_given,
+           "Keep stage 1, to go on to larger bounds later");
 
   Group queue{app, readings, "The queue"};
   queue.bind("--status", "", a.status, is_given,

@@ -19,10 +19,11 @@ struct Arguments {
   Settings settings;                  // the ini file's, under the flags that are not below
   EngineRequest engine;
 
-  Flag<> prp, send, status, wait, info, bench, compare, report;
+  Flag<> prp, pm1, send, status, wait, info, bench, compare, report;
   Flag<std::string> shift, factors;  // what is valid depends on the exponent
   Flag<std::string> fft_length;
   Flag<std::uint32_t> iterations, proof_power, workers, worker, threads;
+  Flag<Bound> b1, b2;
   Flag<double> proof_disk_gb;
   Flag<fs::path> proof_folder, verify;
   Flag<Devices> devices;

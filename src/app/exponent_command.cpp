@@ -50,7 +50,8 @@ void run_command(const TestCommand& command, const EngineRequest& request, Conso
   std::optional<WorkQueue> queue;
   if (is_listed) queue.emplace(listing->work_file, context.folder, warn_on(console), context.stop);
   const auto is_this = [&](const Assignment& line) { return line.same_work_as(work); };
-  const auto offer = queue ? queue->take(is_this) : WorkQueue::Offer{};  // it may have gone by now
+  const auto offer = queue ? queue->take(is_this, WorkQueue::Preludes::left_out)
+                           : WorkQueue::Offer{};  // it may have gone by now
   if (!offer.job && offer.taken_by_others != 0) throw being_tested(work.exponent);
   const auto claim = offer.job ? std::nullopt : claim_here(work.exponent, console);
 

@@ -124,7 +124,7 @@ struct Key {
   void (*apply)(Settings&, Value);
 };
 
-const std::array<Key, 27> ini_keys{{
+const std::array<Key, 29> ini_keys{{
     {"WorkFile", [](Settings& s, Value v) { s.work_file = v.path(); }},
     {"ResultsFile", [](Settings& s, Value v) { s.results_file = v.path(); }},
     {"SaveAllCheckpoints", [](Settings& s, Value v) { s.keep_checkpoints = v.is_on(); }},
@@ -140,6 +140,9 @@ const std::array<Key, 27> ini_keys{{
     {"ProofPower", [](Settings& s, Value v) { s.proof.power = v.count(0, max_proof_power); }},
     {"ProofDisk", [](Settings& s, Value v) { s.proof.disk_gb = parse_gigabytes(v.key, v.word()); }},
     {"ProofFolder", [](Settings& s, Value v) { s.proof.folder = v.path(); }},
+    {"Stage2Memory",
+     [](Settings& s, Value v) { s.pm1.memory_gb = parse_gigabytes(v.key, v.word()); }},
+    {"KeepStage1", [](Settings& s, Value v) { s.pm1.keeps_stage_1 = v.is_on(); }},
     {"Polite", set_polite},
     {"PoliteValue", [](Settings& s, Value v) { s.polite_interval = v.count(0); }},
     {"FFTLength", [](Settings& s, Value v) { s.set_fft_length(v.word()); }},

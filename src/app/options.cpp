@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/user_text.hpp"
 #include "kinds/ll/kind.hpp"
+#include "kinds/pm1/kind.hpp"
 #include "kinds/prp/kind.hpp"
 
 namespace lehmer {
@@ -67,22 +68,29 @@ TestCommand test_command(const Arguments& a) {
   const Exponent exponent = parse_exponent(a.words.front());
   refuse_second_word(a);
   check_request(a.engine, exponent);
-  TestCommand command{
-      {{exponent, a.prp ? &prp_kind : &ll_kind}}, {}, a.settings, a.send.has_value()};
+  TestCommand command{{{exponent, a.pm1   ? &pm1_kind
+                                  : a.prp ? &prp_kind
+                                          : &ll_kind}},
+                      {},
+                      a.settings,
+                      a.send.has_value()};
   if (a.shift) command.shift = parse_count(a.shift.name, *a.shift, 0, exponent - 1);
   command.settings.use_work_file(a.settings.work_file);
-  if (a.prp) {
-    check_base(exponent);
-    if (a.factors) command.work.factors = parse_factors(*a.factors, exponent);
-  } else {
-    refuse("needs --prp", a.factors, a.proof_power, a.proof_disk_gb, a.proof_folder);
+  one_of(a.prp, a.pm1);
+  if (a.prp) check_base(exponent);
+  if (!a.prp) refuse("needs --prp", a.proof_power, a.proof_disk_gb, a.proof_folder);
+  if (!a.prp && !a.pm1) refuse("needs --prp or --pm1", a.factors);
+  if (a.factors) command.work.factors = parse_factors(*a.factors, exponent);
+  if (a.pm1) {
+    refuse("is not for P-1", a.shift, a.iterations);
+    command.work.terms = Pm1Request{{a.b1.value_or(0), a.b2.value_or(0)}}.terms();
   }
   if (a.fft_length) command.settings.fft_length.reset();  // it is in the request, as a demand
   return command;
 }
 
 QueueCommand queue_command(const Arguments& a) {
-  refuse("needs an exponent", a.shift, a.iterations, a.prp, a.factors, a.send);
+  refuse("needs an exponent", a.shift, a.iterations, a.prp, a.pm1, a.factors, a.send);
   refuse_second_word(a);
   QueueCommand queue{a.settings, a.workers, a.wait.has_value()};
   auto file = a.words.empty() ? a.settings.work_file : path_from(a.words.front());
@@ -137,6 +145,7 @@ Options parse_options(std::vector<std::string> arguments, const Warn& warn) {
   apply_flags(a);
   const bool has_mode = one_of(a.self_test, a.bench, a.cufft_bench, a.thread_bench, a.memory_test,
                                a.status, a.verify);
+  if (!a.pm1) refuse("needs --pm1", a.b1, a.b2);
   if (!a.bench) refuse("needs --bench", a.compare, a.report);
   if (a.status) return {StatusCommand{queue_command(a)}, a.engine, a.info.has_value()};
   const bool print_info = a.settings.print_info || a.info;
@@ -148,7 +157,7 @@ Options parse_options(std::vector<std::string> arguments, const Warn& warn) {
   a.engine.device = single_device(a);
   if (a.fft_length) a.engine.fft_length = a.settings.fft_length;
   if (!has_mode) return {test_command(a), a.engine, print_info};
-  refuse("is for the test of an exponent", a.prp, a.factors, a.send);
+  refuse("is for the test of an exponent", a.prp, a.pm1, a.factors, a.send);
   std::string notice;
   if (a.threads) notice = "No effect on any engine: -threads.";
   if (a.shift || a.iterations)

@@ -34,13 +34,14 @@ class RunDisplay final : public RunObserver {
                     ? fmt::format("Testing M{}", exponent_)
                     : fmt::format("Resuming M{} at iteration {}", exponent_, state.iteration);
     if (spec_.kind != &ll_kind) text += fmt::format(" ({})", spec_.kind->name);
+    if (!counts_squarings_) text = fmt::format("{} of M{}", spec_.kind->name, exponent_);
     text += " on " + device + (pci_bus_id.empty() ? "" : " (PCI " + pci_bus_id + ")");
     text += fmt::format(": {} engine", engine.name());
     if (fft_length_) {
       text += fmt::format(", FFT length {} ({:.2f} bits a word)", length_text(fft_length_),
                           1.0 * exponent_ / *fft_length_);
     }
-    text += fmt::format(", shift {}", state.shift);
+    if (counts_squarings_) text += fmt::format(", shift {}", state.shift);
     if (settings_.get().test.paranoid && spec_.kind == &ll_kind) text += ", every iteration twice";
     console_.report({"start",
                      text,
@@ -59,10 +60,10 @@ class RunDisplay final : public RunObserver {
     since_bar_ = {};
     const std::uint32_t iteration = progress.iteration;
     const double pace = progress.seconds_per_iteration;
-    console_.show_bar(
-        fmt::format("M{}", exponent_), fraction_done(iteration),
-        fmt::format("{:5.2f}%  {} left  {:.1f} us/iter", 100 * fraction_done(iteration),
-                    duration_text(pace * (last_iteration_ - iteration)), 1e6 * pace));
+    auto text = fmt::format("{:5.2f}%  {} left", 100 * fraction_done(iteration),
+                            duration_text(pace * (last_iteration_ - iteration)));
+    if (counts_squarings_) text += fmt::format("  {:.1f} us/iter", 1e6 * pace);
+    console_.show_bar(fmt::format("M{}", exponent_), fraction_done(iteration), text);
   }
 
   void restart_estimate() override { estimate_seconds_ = estimate_iterations_ = 0; }
@@ -94,9 +95,9 @@ class RunDisplay final : public RunObserver {
   }
 
   void rolled_back(const Rollback& rollback) override {
-    console_.warn(fmt::format("M{}: {} by iteration {}; going back to iteration {}{}", exponent_,
-                              rollback.cause, rollback.failed_by_iteration,
-                              rollback.back_to_iteration,
+    console_.warn(fmt::format("M{}: {} by {}; going back to {}{}", exponent_, rollback.cause,
+                              place_text(rollback.failed_by_iteration),
+                              place_text(rollback.back_to_iteration),
                               rollback.longer_fft ? " with a longer FFT" : ""));
   }
 
@@ -108,17 +109,19 @@ class RunDisplay final : public RunObserver {
   }
 
   void stopped(const TestState& state, const fs::path& checkpoint) override {
-    console_.report({"stop",
-                     fmt::format("M{} stopped at iteration {}, res64 {}; saved in {}", exponent_,
-                                 state.iteration, res64_text(state.res64()), checkpoint.string()),
-                     {{"exponent", exponent_},
-                      {"iteration", state.iteration},
-                      {"res64", res64_text(state.res64())},
-                      {"fft-length", fft_length_.value_or(0)},
-                      {"checkpoint", checkpoint.string()}}});
+    console_.report(
+        {"stop",
+         fmt::format("M{} stopped at {}, res64 {}; saved in {}", exponent_,
+                     place_text(state.iteration), res64_text(state.res64()), checkpoint.string()),
+         {{"exponent", exponent_},
+          {"iteration", state.iteration},
+          {"res64", res64_text(state.res64())},
+          {"fft-length", fft_length_.value_or(0)},
+          {"checkpoint", checkpoint.string()}}});
   }
 
   void finished(const Result& result) override {
+    if (result.is_for_nobody) return console_.notice(verdict_text(result));
     Event event{"result", verdict_text(result), {{"exponent", exponent_}}};
     auto& fields = event.fields;
     if (result.status.empty()) {
@@ -126,6 +129,10 @@ class RunDisplay final : public RunObserver {
     } else {
       fields.emplace_back("status", std::string(result.status));
       fields.emplace_back("res64", res64_text(result.res64));
+    }
+    if (const auto factors = result.findings.find("factors"); factors != result.findings.end()) {
+      fields.emplace_back(
+          "factors", fmt::format("{}", fmt::join(factors->get<std::vector<std::string>>(), ",")));
     }
     fields.insert(fields.end(), {{"fft-length", fft_length_.value_or(0)},
                                  {"shift", result.shift},
@@ -138,6 +145,11 @@ class RunDisplay final : public RunObserver {
  private:
   [[nodiscard]] double fraction_done(std::uint32_t iteration) const {
     return 1.0 * iteration / last_iteration_;
+  }
+
+  [[nodiscard]] std::string place_text(std::uint32_t iteration) const {
+    return counts_squarings_ ? fmt::format("iteration {}", iteration)
+                             : fmt::format("{:.2f}%", 100 * fraction_done(iteration));
   }
 
   void note_unused_settings(const Engine& engine, const Gpu* gpu) {
@@ -190,6 +202,7 @@ class RunDisplay final : public RunObserver {
   const LiveSettings& settings_;
   TestSpec spec_;
   Exponent exponent_ = spec_.exponent;
+  bool counts_squarings_ = spec_.kind->counts_squarings;
   // Where this run will end.
   std::uint32_t last_iteration_ =
       std::min(spec_.last_iteration(), settings_.get().test.stop_iteration);

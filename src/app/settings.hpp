@@ -59,6 +59,7 @@ struct Settings {
   FftLength fft_length;  // a wish, dropped for an exponent that it cannot hold
   TestSettings test;
   ProofWishes proof;
+  Pm1Wishes pm1;
   bool polite = false;
   std::uint32_t polite_interval = 1;
   std::uint32_t error_reset_percent = 85;
@@ -77,7 +78,7 @@ struct Settings {
 class LiveSettings {
  public:
   explicit LiveSettings(Settings settings)
-      : wishes_{settings.proof}, settings_(std::move(settings)) {}
+      : wishes_{settings.proof, settings.pm1}, settings_(std::move(settings)) {}
 
   [[nodiscard]] Settings get() const {
     const std::scoped_lock lock(mutex_);

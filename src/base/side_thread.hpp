@@ -11,6 +11,22 @@
 
 namespace lehmer {
 
+// For work in GMP, which cannot be interrupted, and which a stop must not wait minutes for. `job`
+// must own all that it uses. The thread must outlive detach(), or MinGW's pthreads may lose the
+// next thread that is started.
+template <class Job>
+auto run_detached(Job job) {
+  std::packaged_task<decltype(job())()> task(std::move(job));
+  auto outcome = task.get_future();
+  std::promise<void> detached;
+  std::thread([task = std::move(task), is_detached = detached.get_future()]() mutable {
+    is_detached.wait();
+    task();
+  }).detach();
+  detached.set_value();
+  return outcome;
+}
+
 class SideThread {
  public:
   struct Patience {

@@ -11,13 +11,14 @@ namespace {
 
 constexpr std::size_t max_factor_text = 4096;
 
-bool divides_mersenne(const mpz_class& number, Exponent exponent) {
+}  // namespace
+
+bool is_factor(const mpz_class& number, Exponent exponent) {
+  if (number < 2) return false;
   mpz_class power = 2;
   mpz_powm_ui(power.get_mpz_t(), power.get_mpz_t(), exponent, number.get_mpz_t());
   return power == 1;
 }
-
-}  // namespace
 
 Factors parse_factors(std::string_view text, Exponent exponent, char separator) {
   if (text.size() > max_factor_text) {
@@ -32,12 +33,12 @@ Factors parse_factors(std::string_view text, Exponent exponent, char separator) 
       throw UsageError(fmt::format("the factor {} is not a whole number", in_quotes(digits)));
     }
     const mpz_class& factor = factors.emplace_back(std::string(digits), 10);
-    if (factor < 2 || !divides_mersenne(factor, exponent)) {
+    if (!is_factor(factor, exponent)) {
       throw UsageError(fmt::format("{} is not a factor of M{}", in_quotes(digits), exponent));
     }
   }
   const mpz_class product = product_of(factors);
-  if (!divides_mersenne(product, exponent)) {
+  if (!is_factor(product, exponent)) {
     throw UsageError(fmt::format(
         "the product of the factors does not divide M{}; is one of them given twice?", exponent));
   }

@@ -13,6 +13,9 @@ namespace lehmer {
 
 using Factors = std::vector<mpz_class>;
 
+// Whether it is above 1 and divides 2^p - 1.
+bool is_factor(const mpz_class& number, Exponent exponent);
+
 // Decimal numbers with `separator` between them. Throws a UsageError that says what is wrong,
 // unless their product divides 2^p - 1 and leaves a cofactor.
 Factors parse_factors(std::string_view text, Exponent exponent, char separator = ',');

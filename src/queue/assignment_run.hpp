@@ -16,20 +16,32 @@ inline void run_assignment(WorkQueue& queue, const Job& job, TestPlan plan,
   plan.audience = TestPlan::Audience::gimps;
   if (job.assignment.fft_length) plan.wished_length = job.assignment.fft_length;
   TestRun test(plan, context, observer);
+  auto rest = WorkQueue::Rest::stays;
   if (test.is_recorded()) {
     context.events.notice(fmt::format("This assignment has had its result in {} already.",
                                       plan.results_file.string()));
     test.after_result();
-    queue.drop(job);
+    if (test.ends_its_line()) rest = WorkQueue::Rest::goes;
+    queue.drop(job, rest);
   } else {
     if (!test.run()) return;
+    if (test.ends_its_line()) rest = WorkQueue::Rest::goes;
     test.insist_on([&] {
       WorkQueue::Completion completion(queue, job);
       test.record_result(completion.aid(), completion.rights());
-      completion.remove_lines();
+      completion.remove_lines(rest);
     });
   }
   test.remove_files();
+  if (rest == WorkQueue::Rest::goes && job.sequel) {
+    TestPlan needless = plan;
+    needless.work = *job.sequel;
+    try {
+      TestRun(needless, context, observer).remove_files();
+    } catch (const CheckpointError& cause) {
+      context.events.warn(cause.what());
+    }
+  }
 }
 
 // For work that no file lists. The caller holds any claim that the folder allows.

@@ -1,6 +1,6 @@
 #include "queue/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,9 +26,9 @@ void read_lines(const fs::path& work_file, QueueStatus& status) {
     if (list.skipped.count != 0) status.notices.push_back(list.skipped.text(file));
     for (const WorkLine& line : list.lines) {
       const Assignment& work = line.assignment;
-      const auto key =
-          fmt::format("{},{},{},{},{},{}", work.kind->name, work.exponent, work.squarings, work.aid,
-                      work.residue_type, product_of(work.factors).get_str());
+      const auto key = fmt::format("{},{},{},{},{},{},{}", work.kind->name, work.exponent,
+                                   work.squarings, work.aid, work.residue_type,
+                                   product_of(work.factors).get_str(), fmt::join(work.terms, ","));
       if (listed.insert(key).second) status.queued.push_back({{work}, work.aid});
     }
   }
@@ -93,7 +93,10 @@ std::optional<std::vector<double>> forecast(std::span<const TestOutlook> tests,
   const TestOutlook* model = nullptr;
   for (const TestOutlook& test : tests) {
     if (test.seconds_per_iteration == 0) continue;
-    if (model == nullptr || (test.running && !model->running)) model = &test;
+    const auto rank = [](const TestOutlook& one) {
+      return std::pair(one.spec.kind->counts_squarings, one.running);
+    };
+    if (model == nullptr || rank(test) > rank(*model)) model = &test;
   }
   if (model == nullptr) return std::nullopt;
 

@@ -55,8 +55,12 @@ std::string keywords_text() {
 // Throws a UsageError with the cause unless this is an assignment that lehmer can run.
 LineReading read_statement(std::string_view statement) {
   // AutoPrimeNet may put bounds first: B1=...,B2=...;
+  std::string_view prefix;
   if (const auto start = lower_case(statement.substr(0, 3)); start == "b1=" || start == "b2=") {
-    if (const auto end = statement.find(';'); end != npos) statement.remove_prefix(end + 1);
+    if (const auto end = statement.find(';'); end != npos) {
+      prefix = statement.substr(0, end);
+      statement.remove_prefix(end + 1);
+    }
   }
   const auto equals = statement.find('=');
   const auto keyword = equals == npos ? "" : trimmed(statement.substr(0, equals));
@@ -65,7 +69,8 @@ LineReading read_statement(std::string_view statement) {
     for (const auto* keywords : {&kind->keywords, &kind->unlisted_keywords}) {
       for (const std::string_view known : *keywords) {
         if (known.empty() ? !is_digits(statement) : lower_case(known) != lower) continue;
-        return kind->read_line(known, trimmed(statement.substr(known.empty() ? 0 : equals + 1)));
+        return kind->read_line(
+            {prefix, known, trimmed(statement.substr(known.empty() ? 0 : equals + 1))});
       }
     }
   }
@@ -95,10 +100,18 @@ std::optional<std::string> reserved_exponent(std::string_view statement) {
   return std::string(parse_number<std::uint64_t>(exponent) ? exponent : "EXPONENT");
 }
 
+// `part` is a view of `text`.
+std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
+  return std::string(text).replace(static_cast<std::size_t>(part.data() - text.data()), part.size(),
+                                   by);
+}
+
 struct ParsedLine {
   std::optional<Assignment> assignment{};
   std::string remark{};
   bool is_reserved = false;
+  std::optional<Assignment> prelude{};
+  std::string sequel{};
 };
 
 ParsedLine parse_line(std::string_view line) {
@@ -109,12 +122,16 @@ ParsedLine parse_line(std::string_view line) {
     }
     if (line.find('\0') != npos) throw UsageError("it has NUL bytes, as UTF-16 text does");
     // A comment goes first, so that it may be in any encoding.
-    plain = statement_of(line);
+    const auto as_typed = statement_of(line.substr(0, line.find_first_of("\r\n")));
+    plain = as_typed;
     plain = plain_text(plain);
     const auto statement = statement_of(plain);
     if (statement.empty()) return {};
-    auto [assignment, remark] = read_statement(statement);
-    return {std::move(assignment), std::move(remark)};
+    auto [assignment, remark, prelude] = read_statement(statement);
+    if (!prelude) return {std::move(assignment), std::move(remark)};
+    const auto sequel = replaced(line, as_typed, replaced(plain, prelude->field, prelude->done));
+    return {std::move(assignment), std::move(remark), false, std::move(prelude->assignment),
+            sequel};
   } catch (const UsageError& cause) {
     ParsedLine skipped{.remark = std::string(cause.what()) + "; the line is skipped"};
     if (const auto exponent = reserved_exponent(plain)) {
@@ -127,6 +144,19 @@ ParsedLine parse_line(std::string_view line) {
 }
 
 }  // namespace
+
+std::optional<std::string_view> take_quoted(std::string_view& text) {
+  const auto open = text.find('"');
+  if (open == std::string_view::npos) return std::nullopt;
+  const auto close = text.find('"', open + 1);
+  if (close == std::string_view::npos ||
+      text.find_first_not_of(", \t", close + 1) != std::string_view::npos) {
+    throw UsageError("the known factors belong last, in one pair of quotes");
+  }
+  const auto quoted = trimmed(text.substr(open + 1, close - open - 1));
+  text = trimmed(text.substr(0, open));
+  return quoted.empty() ? std::nullopt : std::optional(quoted);
+}
 
 bool is_small_number(std::string_view text) {
   const auto point = text.find('.');
@@ -181,8 +211,8 @@ bool LineFields::take_mersenne_form() {
   return true;
 }
 
-LineReading LineFields::reading(const std::string& remark) const {
-  if (false_aid.empty()) return {assignment, remark};
+LineReading LineFields::reading() const {
+  if (false_aid.empty()) return {assignment};
   return {assignment, in_quotes(false_aid) +
                           " is not an assignment ID of 32 hex digits; the test runs without it"};
 }
@@ -204,10 +234,13 @@ WorkList WorkList::parse(std::string_view text) {
   std::size_t offset = 0;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const auto line = take_text_line(text);
-    auto [assignment, remark, is_reserved] = parse_line(line);
+    auto [assignment, remark, is_reserved, prelude, sequel] = parse_line(line);
     if (!assignment && !remark.empty()) ++list.skipped.count;
     if (is_reserved) ++list.skipped.with_aid;
-    if (assignment) list.lines.push_back({std::move(*assignment), number, offset, line.size()});
+    if (prelude) list.lines.push_back({*prelude, number, offset, line.size(), std::move(sequel)});
+    if (assignment)
+      list.lines.push_back(
+          {std::move(*assignment), number, offset, line.size(), "", prelude.has_value()});
     offset += line.size();
     if (remark.empty() || list.remarks.size() > max_remarks) continue;
     if (list.remarks.size() == max_remarks) {

@@ -15,6 +15,9 @@ namespace lehmer {
 // exponent that was written with commas.
 bool is_small_number(std::string_view text);
 
+// Takes the last field off `text`, if it is in quotes.
+std::optional<std::string_view> take_quoted(std::string_view& text);
+
 // The fields after a keyword, sorted by their look, for Kind::read_line. Failures throw UsageError.
 class LineFields {
  public:
@@ -25,7 +28,7 @@ class LineFields {
   // If `numbers` starts with 1,2,n,-1, which stands for k b^n + c, leaves only the n of those.
   bool take_mersenne_form();
 
-  [[nodiscard]] LineReading reading(const std::string& remark = "") const;
+  [[nodiscard]] LineReading reading() const;
 
   Assignment assignment;  // so far with its AID and its length
   std::vector<std::string_view> numbers;
@@ -35,11 +38,14 @@ class LineFields {
   void add(std::string_view field, bool first);
 };
 
+// A line that has a prelude is listed twice, with that first.
 struct WorkLine {
   Assignment assignment;
   std::size_t number;  // from 1
   std::size_t offset;  // of its bytes in the text, which include the line end
   std::size_t size;
+  std::string sequel{};  // of a prelude: what the line becomes
+  bool awaits_prelude = false;
 };
 
 struct LineRemark {

@@ -62,7 +62,7 @@ WorkQueue::Locks::Locks(WorkQueue& queue)
 
 // Claims are taken under the file's lock, and a job's lines go before its claim does. So whoever
 // sees a line and gets its claim has an assignment that is not finished.
-WorkQueue::Offer WorkQueue::take(const Filter& is_wanted) {
+WorkQueue::Offer WorkQueue::take(const Filter& is_wanted, Preludes preludes) {
   const Locks locks(*this);
   WorkFile file(work_file_);
   take_in_if_possible(file);
@@ -72,8 +72,10 @@ WorkQueue::Offer WorkQueue::take(const Filter& is_wanted) {
                         [](const WorkLine& line) { return line.assignment.kind->is_urgent; });
   for (const WorkLine& line : lines) {
     if (is_wanted && !is_wanted(line.assignment)) continue;
+    if (line.awaits_prelude && preludes == Preludes::first) continue;
     if (auto claim = Claim::try_take(claim_folders_, line.assignment.exponent)) {
       offer.job = {line.assignment, std::move(*claim), other_aids(lines, line.assignment)};
+      if (!line.sequel.empty()) offer.job->sequel = (&line + 1)->assignment;
       break;
     }
     ++offer.taken_by_others;
@@ -86,10 +88,10 @@ WorkQueue::Completion::Completion(WorkQueue& queue, const Job& job) : queue_(que
   listed_ = as_listed_now(queue.parse(file_).lines, job);
 }
 
-void WorkQueue::drop(const Job& job) {
+void WorkQueue::drop(const Job& job, Rest rest) {
   const Locks locks(*this);
   WorkFile file(work_file_);
-  remove_lines(file, job.assignment);
+  remove_lines(file, job.assignment, rest);
 }
 
 // Lines that cannot be moved are safe where they are.
@@ -102,7 +104,7 @@ void WorkQueue::take_in_if_possible(WorkFile& file) {
   }
 }
 
-void WorkQueue::remove_lines(WorkFile& file, const Assignment& done) {
+void WorkQueue::remove_lines(WorkFile& file, const Assignment& done, Rest line_rest) {
   std::string rest;
   do {
     intake_.take_in(file);
@@ -111,6 +113,7 @@ void WorkQueue::remove_lines(WorkFile& file, const Assignment& done) {
     for (const WorkLine& line : parse(file).lines) {
       if (!line.assignment.same_as(done)) continue;
       rest.append(file.text(), kept_from, line.offset - kept_from);
+      if (line_rest == Rest::stays) rest += line.sequel;
       kept_from = line.offset + line.size;
     }
     if (kept_from == 0) return;

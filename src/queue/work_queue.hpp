@@ -43,7 +43,8 @@ struct Job {
   Assignment assignment;
   Claim claim;
   std::set<std::string> other_aids;  // of the other assignments of the same work, when it was taken
-  bool is_retry = false;             // of one that was skipped
+  std::optional<Assignment> sequel{};  // if this is the prelude of a line: the line's own work
+  bool is_retry = false;               // of one that was skipped
 };
 
 // Failures throw FileError or Interrupted.
@@ -65,10 +66,14 @@ class WorkQueue {
 
   // The first assignment that nobody is testing, of those that any filter wants. The urgent ones
   // come first.
-  Offer take(const Filter& is_wanted = {});
+  enum class Preludes { first, left_out };
+  Offer take(const Filter& is_wanted = {}, Preludes preludes = Preludes::first);
+
+  // What becomes of a line whose prelude is done.
+  enum class Rest { stays, goes };
 
   // Removes the lines of a job that has its result already.
-  void drop(const Job& job);
+  void drop(const Job& job, Rest rest = Rest::stays);
 
  private:
   class Locks {
@@ -82,7 +87,7 @@ class WorkQueue {
   };
 
   void take_in_if_possible(WorkFile& file);
-  void remove_lines(WorkFile& file, const Assignment& done);
+  void remove_lines(WorkFile& file, const Assignment& done, Rest line_rest);
   void warn_once(const std::string& text);
   WorkList parse(const WorkFile& file);
 
@@ -109,7 +114,7 @@ class WorkQueue::Completion {
   // For a results file that is new.
   [[nodiscard]] Rights rights() const { return queue_.intake_.rights(); }
 
-  void remove_lines() { queue_.remove_lines(file_, listed_); }
+  void remove_lines(Rest rest = Rest::stays) { queue_.remove_lines(file_, listed_, rest); }
 
  private:
   WorkQueue& queue_;

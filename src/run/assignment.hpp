@@ -1,8 +1,10 @@
 // One piece of work, as a work line or the command line gives it.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/text.hpp"
@@ -23,9 +25,11 @@ struct TestSpec {
 };
 
 struct Assignment : TestSpec {
+  using Terms = std::array<double, 6>;
+
   [[nodiscard]] bool same_work_as(const Assignment& other) const {
     return TestSpec{*this} == TestSpec{other} && residue_type == other.residue_type &&
-           product_of(factors) == product_of(other.factors);
+           terms == other.terms && product_of(factors) == product_of(other.factors);
   }
 
   // Lines that agree in this are copies of one assignment.
@@ -38,11 +42,28 @@ struct Assignment : TestSpec {
   Factors factors{};     // that are known
   int residue_type = 1;  // PrimeNet's number for the form of the result
   bool is_double_check = false;
+  Terms terms{};  // whatever more its kind reads from a line
+};
+
+// A work line without its comment.
+struct Statement {
+  std::string_view prefix;   // what comes before a ; ahead of the keyword
+  std::string_view keyword;  // as the kind spells it
+  std::string_view fields;
+};
+
+// Work that a line asks for ahead of its own. Then `field`, a part of the statement, becomes
+// `done`.
+struct Prelude {
+  Assignment assignment;
+  std::string_view field;
+  std::string_view done;
 };
 
 struct LineReading {
   Assignment assignment;
   std::string remark{};  // about what the line asks for in vain
+  std::optional<Prelude> prelude{};
 };
 
 }  // namespace lehmer

@@ -30,7 +30,8 @@ class EngineChoice {
     return request_.fft_length && request_.fft_length != plan_.wished_length;
   }
 
-  std::unique_ptr<Engine> make(std::uint32_t min_fft_length) {
+  std::unique_ptr<Engine> make(std::uint32_t min_fft_length, double headroom_bits = 0) {
+    if (std::exchange(request_.headroom_bits, headroom_bits) != headroom_bits) factory_ = nullptr;
     if (!factory_) factory_ = context_.make_factory(request_);
     return make_supervised(factory_, plan_.work.exponent, min_fft_length);
   }

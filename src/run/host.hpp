@@ -64,6 +64,13 @@ class TestHost {
   virtual ~TestHost() = default;
 
   virtual std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) = 0;
+
+  // The CPU engine needs none, so a host that has no other may leave this out.
+  virtual std::unique_ptr<Engine> make_engine_with_headroom(std::uint32_t min_fft_length,
+                                                            double /*bits*/) {
+    return make_engine(min_fft_length);
+  }
+
   virtual bool stop_requested() = 0;
   virtual StateKeeper& keeper() = 0;
 

@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 
 struct LineReading;
 struct Result;
+struct Statement;
 class Task;
 struct TaskSetup;
 struct TestSpec;
@@ -30,15 +31,16 @@ struct Reach {
 };
 
 struct Kind {
-  std::string_view name;   // in lower case, it is part of the checkpoints' names
-  std::string_view check;  // the name of its slow check
-  bool is_urgent = false;  // its lines go ahead of the others
+  std::string_view name;         // in lower case, it is part of the checkpoints' names
+  std::string_view check;        // the name of its slow check
+  bool is_urgent = false;        // its lines go ahead of the others
+  bool counts_squarings = true;  // otherwise its iterations only measure progress
 
   // Its work lines. Messages list the first set of keywords, and "" stands for a bare exponent.
-  // `read_line` gets the keyword as it is spelt here, and throws a UsageError with the cause.
+  // `read_line` throws a UsageError with the cause.
   std::vector<std::string_view> keywords;
   std::vector<std::string_view> unlisted_keywords{};
-  LineReading (*read_line)(std::string_view keyword, std::string_view fields);
+  LineReading (*read_line)(const Statement& statement);
 
   std::uint32_t (*last_iteration)(const TestSpec& test);
   TestState (*restarted)(const TestState& state);  // the same test at iteration 0
@@ -54,6 +56,7 @@ struct Kind {
   const char* mark_key;
   void (*describe)(const TestState& finished, Result& result);
   std::string (*verdict_text)(const Result& result);
+  std::string_view ending_status{};  // which, of a prelude, leaves nothing of its line to do
 
   // The furthest of other programs' saves, if it can go on from any. Changes nothing.
   std::optional<Reach> (*peek_at_peers)(const fs::path& folder, const TestSpec& test) = nullptr;

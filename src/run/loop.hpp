@@ -34,6 +34,10 @@ class TestLoop {
   // Goes on from `saved_`, where `sequence_` stands. Nothing if it has called `go_back`.
   virtual std::optional<TestOutcome> attempt() = 0;
 
+  virtual std::unique_ptr<Engine> make_engine() {
+    return host_.make_engine(saved_->min_fft_length);
+  }
+
   // May change the state that the test is going back to.
   virtual void after_error(TestState& /*state*/) const {}
 
@@ -127,6 +131,7 @@ class TestLoop {
   std::optional<Sequence> sequence_;
   FftLength longer_length_;  // than that of the last engine
   Retries retries_;
+  std::uint32_t reached_ = 0;  // the end of the last batch that was begun
 
  private:
   void replace_saved(TestState state) {
@@ -150,7 +155,7 @@ class TestLoop {
 
   // Always with a new engine: after an error, nothing in the old one's memory can be trusted.
   void start_sequence() {
-    sequence_.emplace(host_.make_engine(saved_->min_fft_length), *saved_, settings_);
+    sequence_.emplace(make_engine(), *saved_, settings_);
     longer_length_ = longer_than(sequence_->engine());
     reached_ = reported_iteration_ = saved_->iteration;
     round_off_ = 0;
@@ -171,7 +176,6 @@ class TestLoop {
 
   Stopwatch since_saved_;
   BatchSizer batches_;
-  std::uint32_t reached_ = 0;  // the end of the last batch that was begun
   std::uint32_t reported_iteration_ = 0;
   float round_off_ = 0;
   Stopwatch since_report_;

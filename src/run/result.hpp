@@ -27,6 +27,7 @@ struct Result {
   std::uint32_t shift = 0;
   ErrorCounts errors{};
   double seconds = 0;
+  bool is_for_nobody = false;  // the work has been left out, and gets no line
 };
 
 // Result::of, as the last link of the chain of checks. Throws DamagedMemory.

@@ -18,7 +18,7 @@ namespace lehmer {
 struct ResultRecorder {
   // Unless that has been done. Throws FileError or Interrupted.
   void append(const Assignment& work, const Rights& if_new) {
-    if (is_done) return;
+    if (is_done || result.is_for_nobody) return;
     const FileLock lock(file, warn_on(context.events), context.stop);
     // An append that seems to fail may have worked.
     if (std::exchange(may_be_there, true) && is_recorded(file, result, work)) {

@@ -117,6 +117,17 @@ void TestRun::record_result(const std::string& aid, const Rights& if_new) {
   saved_.note_recorded(state_);
 }
 
+bool TestRun::ends_its_line() const {
+  const std::string_view ending = plan_.work.kind->ending_status;
+  if (ending.empty()) return false;
+  if (recorder_) return recorder_->result.status == ending;
+  if (const TestState* finished = saved_.recorded_state())
+    return Result::of(*finished).status == ending;
+  return std::ranges::any_of(outboxes_.recorded(plan_.work), [&](const RecordedResult& result) {
+    return result.aid == plan_.work.aid && result.line.value("status", "") == ending;
+  });
+}
+
 void TestRun::on_disproved(std::uint32_t iteration) {
   saver_.flush();
   task_->on_disproved(iteration);

@@ -53,11 +53,18 @@ class TestRun final : TestHost {
   // The rest of `record_result`, for a run that got as far as appending the result.
   void after_result() { saved_.note_recorded(); }
 
+  // Whether the result, of this run or an earlier one, has its kind's ending status.
+  [[nodiscard]] bool ends_its_line() const;
+
   void remove_files() { saved_.remove_files(); }
 
  private:
   std::unique_ptr<Engine> make_engine(std::uint32_t min_length) override {
     return choice_.value().make(min_length);
+  }
+  std::unique_ptr<Engine> make_engine_with_headroom(std::uint32_t min_length,
+                                                    double bits) override {
+    return choice_.value().make(min_length, bits);
   }
   bool stop_requested() override { return context_.stop() || new_length_wanted_; }
   StateKeeper& keeper() override { return saver_; }

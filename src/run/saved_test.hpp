@@ -41,6 +41,11 @@ class SavedTest {
   // Whether an earlier run got as far as recording the result.
   [[nodiscard]] bool is_recorded() const { return is_recorded_; }
 
+  // The finished state that gave that result, if it is still there.
+  [[nodiscard]] const TestState* recorded_state() const {
+    return is_recorded_ && !is_anothers_ && state_ && state_->finished() ? state_.get() : nullptr;
+  }
+
   struct Start {
     std::shared_ptr<const TestState> state;  // null for a new test
     fs::path peer_file{};                    // if it is another program's

@@ -34,6 +34,13 @@ def res64(p, k):
     return f"{lucas_lehmer(p, k) % 2**64:016x}"
 
 
+def known_factors(least=0, largest=2**32):
+    """The exponent, the factors, B1 and B2 of each such row of factors.tsv."""
+    rows = [line.split() for line in (DATA / "factors.tsv").read_text().splitlines() if line[0] != "#"]
+    return [(int(p), factors.split("*"), int(b1), int(b2)) for p, factors, b1, b2 in rows
+            if least <= int(p) <= largest]
+
+
 class CliTest(unittest.TestCase):
     program = "lehmer"
     environment = {"CUDA_VISIBLE_DEVICES": "-1"}

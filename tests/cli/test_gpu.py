@@ -3,7 +3,7 @@ import hashlib
 import json
 import signal
 
-from harness import CliTest, main_with_gpu
+from harness import CliTest, known_factors, main_with_gpu
 
 
 class Gpu(CliTest):
@@ -72,6 +72,23 @@ class Gpu(CliTest):
         self.copy_in("900001-000100000.prp")
         out, _ = self.run_program("--prp", 900001)
         self.assertRegex(out, r"(?s)Resuming M900001 at iteration 100000.*53402ecfe98dc0e4")
+
+    def test_every_large_factor_is_found_at_its_least_bounds(self):
+        running = []
+        for self.environment in {}, {"LEHMER_LIMITS": "geforce"}:
+            for p, factors, b1, b2 in known_factors(least=100_000):
+                self.setUp()
+                process = self.start("--json", "--pm1", p, "--b1", b1, "--b2", b2)
+                # The next starts once this has left the GPU for its GCD.
+                while "on the CPU" not in self.next_event(process, "notice")["message"]:
+                    pass
+                running.append((process, factors))
+        print("Waiting for the GCDs", flush=True)
+        for process, factors in running:
+            result = self.next_event(process, "result")
+            print(result, flush=True)
+            self.assertLessEqual(set(factors), set(result["factors"].split(",")))
+            self.assertEqual(result["error-code"], "00000000")
 
     def test_memtest(self):
         patterns = self.events("-memtest", 6, 1, kind="memory-test")

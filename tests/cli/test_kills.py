@@ -14,7 +14,7 @@ from harness import CliTest, res64
 
 EXPONENTS = [1279, 1283, 1289, 1291]  # the first gives a prime
 INTERVAL = 300
-KEPT = "# a comment\nPminus1=1,2,9973,-1,1000,10000\n"
+KEPT = "# a comment\nPplus1=1,2,9973,-1,1000,10000\n"
 
 
 def aid_of(p):
@@ -41,6 +41,9 @@ class Kills(CliTest):
 
     def test_so_does_every_proof_and_cert(self):
         self.campaign(self.fill_with_prp, self.check_prp)
+
+    def test_and_every_factor(self):
+        self.campaign(self.fill_with_pm1, self.check_pm1)
 
     def test_no_checkpoint_gets_ahead_of_the_points_before_it(self):
         for step in list(range(8, 20)) * 2:
@@ -76,6 +79,18 @@ class Kills(CliTest):
         self.write("M1297.cert", reference.as_bytes(1297, 12345))
         self.write("CUDALucas.ini", "ProofPower=3\n")
 
+    def fill_with_pm1(self):
+        self.write("worktodo.txt", KEPT + f"Pminus1={aid_of(2083)},1,2,2083,-1,300,349\n"
+                   f"B1=300,B2=999;PRP={aid_of(1283)},1,2,1933,-1,20,1\n"
+                   "B1=300,B2=999;DoubleCheck=1277,60,0\nPminus1=1,2,2017,-1,5,463\n")
+
+    def check_pm1(self, whole):
+        self.assertEqual([(r["exponent"], r["worktype"], r["status"]) for r in whole],
+                         [(2083, "P-1", "F"), (1933, "P-1", "F"), (1277, "P-1", "NF"),
+                          (1277, "LL", "C"), (2017, "P-1", "F")])
+        for index, factor in (0, "7269671"), (1, "645881023"), (4, "9338711"):
+            self.assertIn(factor, whole[index]["factors"])
+
     def drain(self):
         safe = collections.defaultdict(int)  # the iteration that each exponent must not fall behind
         while True:
@@ -83,7 +98,7 @@ class Kills(CliTest):
             process = self.start("--json", "-c", INTERVAL, "-x", INTERVAL)
             out, err = process.communicate(timeout=240)
             for event in map(json.loads, out.splitlines()):
-                if event["event"] == "start":
+                if event["event"] == "start" and event["test"] != "P-1":
                     p = event["exponent"]
                     # The last step to a prime is always done again.
                     self.assertGreaterEqual(event["iteration"], min(safe[p], p - 3), out + err)
@@ -92,7 +107,8 @@ class Kills(CliTest):
                     safe[p] = max(safe[p], event["iteration"] - 2 * INTERVAL)
             # Only the save that was under way may be lost.
             for done in map(json.loads, re.findall(r"^saving (.*)", err, re.M)[:-1]):
-                safe[done["exponent"]] = max(safe[done["exponent"]], done["iteration"])
+                if done["test"] != "P-1":  # whose iterations only measure progress
+                    safe[done["exponent"]] = max(safe[done["exponent"]], done["iteration"])
             if process.returncode == 0:
                 return
             self.assertEqual(process.returncode, -signal.SIGKILL, out + err)

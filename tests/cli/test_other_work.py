@@ -25,7 +25,7 @@ class Lines(CliTest):
                  for t, power in enumerate((n - 1, (n - 1) // 2, n + 1, (n + 1) // 2), 1)])
 
     def test_an_assignment_that_cannot_be_run_is_not_no_work(self):
-        for line in f"PRP={AID},1,2,{P},-1,75,0,5,1", f"Pfactor={AID},1,2,{P},-1,75,1":
+        for line in f"PRP={AID},1,2,{P},-1,75,0,5,1", f"Pplus1={AID},1,2,{P},-1,75,1":
             self.write("worktodo.txt", line + "\n")
             for arguments in [], ["--status"]:
                 out, err = self.run_program(*arguments)

@@ -22,7 +22,7 @@ class Results(Prp):
         self.write("worktodo.txt", f'PRP={AID},1,2,9973,-1,70,2\nPRPDC=1,2,10007,-1,99,0,3,5,"240169"\n'
                    'PRP=1,2,1063,-1,"1485761479"\nCert=1,2,9973,-1,1000\n')
         self.write("M9973.cert", reference.as_bytes(9973, 3))
-        self.assertIn("P-1 factoring first, which lehmer does not do", self.run_program()[1])
+        self.assertIn("P-1 first, which would take longer than the test", self.run_program()[1])
         cert, plain, composite, prime = self.results()
         self.assertEqual((cert["worktype"], cert["squarings"], cert["sha3-hash"].lower()), (
             "Cert", 1000, "9fe66b9074b547b914141436e385bc88c0eeb623a355abc26c88bccfd279b362"))

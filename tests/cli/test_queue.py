@@ -20,7 +20,7 @@ class Queue(CliTest):
         return [r["exponent"] for r in self.results()] if "results.txt" in self.files() else []
 
     def test_it_runs_its_lines_and_keeps_the_rest(self):
-        kept = b"# caf\xe9\r\n\r\nPfactor=1,2,9973,-1 \r\nTest=15\r\n"
+        kept = b"# caf\xe9\r\n\r\nPplus1=1,2,9973,-1 \r\nTest=15\r\n"
         self.write("worktodo.txt", b"\xef\xbb\xbf test = 521\r\n" + kept
                    + f"DoubleCheck={AID.lower()},2207,60,1".encode())
         self.write("worktodo.add", "Test=N/A,\u00a0607")

@@ -113,7 +113,7 @@ TEST(WorkLines, ABadLineGetsItsCause) {
       {"PRP=" + aid + ",3,2,9973,1", "--unreserve 9973"},
       {std::string("T\0e\0s\0t\0", 8), "UTF-16"},
       {"Test=9973" + std::string(5000, ' '), "longer than 4096"},
-      {"Pfactor=N/A,1,2,136279841,-1,77,1.3", "does not run Pfactor= work"},
+      {"ECM2=N/A,1,2,136279841,-1,77,1.3", "does not run ECM2= work"},
       {"PRP=1,2,2,-1", "the base 3 cannot"},
       {"PRP=3,2,9973,1", "1,2,EXPONENT,-1"},
       {"PRP=1,2,9973,-1,70,0,5,1", "base 3, not 5"},

@@ -10,6 +10,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/side_thread.hpp"
 #include "base/stopwatch.hpp"
 #include "kinds/ll/checks.hpp"
 #include "run/state.hpp"
@@ -25,21 +26,12 @@ class JacobiChecks {
   };
 
   void start(std::shared_ptr<const TestState> state) {
-    std::packaged_task<Verdict()> check([state = std::move(state)] {
+    running_.push_back(run_detached([state = std::move(state)] {
       const Stopwatch stopwatch;
       const bool passed = passes_jacobi(*state);
       return Verdict{state, passed, stopwatch.seconds()};
-    });
-    running_.push_back(check.get_future());
+    }));
     since_start_ = {};
-    // GMP cannot be interrupted, and a stop must not wait minutes for it. The thread owns all it
-    // uses. It must outlive detach(), or MinGW's pthreads may lose the next thread that is started.
-    std::promise<void> detached;
-    std::thread([check = std::move(check), is_detached = detached.get_future()]() mutable {
-      is_detached.wait();
-      check();
-    }).detach();
-    detached.set_value();
   }
 
   [[nodiscard]] bool is_idle() const { return running_.empty(); }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "compat/peer_files.hpp"
+#include "kinds/pm1/lines.hpp"
 #include "queue/work_line.hpp"
 #include "run/result.hpp"
 
@@ -16,8 +17,8 @@ namespace {
 // be taken for a bit level, so only then is the order free.
 constexpr Exponent least_exponent_in_any_place = 7500;
 
-LineReading read_ll_line(std::string_view keyword, std::string_view text) {
-  LineFields fields(ll_kind, text);
+LineReading read_ll_line(const Statement& statement) {
+  LineFields fields(ll_kind, statement.fields);
   auto& numbers = fields.numbers;
   if (numbers.empty()) {
     throw fields.false_aid.empty() ? UsageError("it has no exponent")
@@ -39,8 +40,10 @@ LineReading read_ll_line(std::string_view keyword, std::string_view text) {
         "exponent without separators)");
   }
   fields.assignment.exponent = parse_exponent(numbers.front());
-  fields.assignment.is_double_check = keyword == "DoubleCheck";
-  return fields.reading();
+  fields.assignment.is_double_check = statement.keyword == "DoubleCheck";
+  if (numbers.size() < 3 || parse_number<double>(numbers[2]) != 0) return fields.reading();
+  const double tests_saved = fields.assignment.is_double_check ? 1 : 2;
+  return with_pm1_first(fields.reading(), statement, {numbers[1], tests_saved, numbers[2], "1"});
 }
 
 void describe_ll(const TestState& finished, Result& result) {

@@ -7,26 +7,13 @@
 #include "base/text.hpp"
 #include "base/user_text.hpp"
 #include "compat/prpll_files.hpp"
+#include "kinds/pm1/lines.hpp"
 #include "kinds/prp/gerbicz.hpp"
 #include "kinds/prp/verdict.hpp"
 #include "queue/work_line.hpp"
 
 namespace lehmer {
 namespace {
-
-// Takes the last field off `text`, if it is in quotes.
-std::optional<std::string_view> take_quoted(std::string_view& text) {
-  const auto open = text.find('"');
-  if (open == std::string_view::npos) return std::nullopt;
-  const auto close = text.find('"', open + 1);
-  if (close == std::string_view::npos ||
-      text.find_first_not_of(", \t", close + 1) != std::string_view::npos) {
-    throw UsageError("the known factors belong last, in one pair of quotes");
-  }
-  const auto quoted = trimmed(text.substr(open + 1, close - open - 1));
-  text = trimmed(text.substr(0, open));
-  return quoted.empty() ? std::nullopt : std::optional(quoted);
-}
 
 // Leaves the numbers that follow.
 void read_exponent(LineFields& fields) {
@@ -51,7 +38,8 @@ void read_residue_type(std::string_view text, Assignment& assignment) {
   assignment.residue_type = *type;
 }
 
-LineReading read_prp_line(std::string_view /*keyword*/, std::string_view text) {
+LineReading read_prp_line(const Statement& statement) {
+  auto text = statement.fields;
   const auto factors = take_quoted(text);
   LineFields fields(prp_kind, text);
   auto& numbers = fields.numbers;
@@ -69,13 +57,13 @@ LineReading read_prp_line(std::string_view /*keyword*/, std::string_view text) {
     throw UsageError(fmt::format("lehmer tests to the base 3, not {}", numbers[2]));
   }
   read_residue_type(numbers[3], fields.assignment);
-  if (parse_number<double>(numbers[1]) == 0) return fields.reading();
-  return fields.reading(
-      "it asks for P-1 factoring first, which lehmer does not do; the test runs without it");
+  const double tests_saved = parse_number<double>(numbers[1]).value();
+  if (tests_saved == 0) return fields.reading();
+  return with_pm1_first(fields.reading(), statement, {numbers[0], tests_saved, numbers[1], "0"});
 }
 
-LineReading read_cert_line(std::string_view /*keyword*/, std::string_view text) {
-  LineFields fields(cert_kind, text);
+LineReading read_cert_line(const Statement& statement) {
+  LineFields fields(cert_kind, statement.fields);
   read_exponent(fields);
   const auto squarings = fields.numbers.size() == 1
                              ? parse_number<std::uint32_t>(fields.numbers.front())
