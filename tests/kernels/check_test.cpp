@@ -43,7 +43,8 @@ TEST(CheckNumber, AgreesWithIntegers) {
 template <class Integer>
 void expect_room_for(Integer value) {
   const auto step_of_1 = StepWeight<Integer>::of(CheckNumber::of(1));
-  for (const std::int32_t largest : {q / 2, -q / 2}) {
+  const auto half = static_cast<std::int32_t>(q / 2);
+  for (const std::int32_t largest : {half, -half}) {
     WeightedSum<Integer> sum;
     for (int i = 1; i <= 30; ++i) {
       sum.add(value, {0, largest}, true);
