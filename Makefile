@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
            libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev python3 zlib1g-dev
 WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
-LINT_PACKAGES = clang-format clang-tidy python3-venv
+LINT_PACKAGES = clang-format clang-tidy-22 python3-venv
 LINT_TOOLS = $(BUILD)/lint-tools
 SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
 

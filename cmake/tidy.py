@@ -12,6 +12,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# Earlier versions go through every system header, which takes eight times as long.
+TIDY = "clang-tidy-22"
+
 Entry = dict[str, str]  # of compile_commands.json
 
 build, jobs = Path(sys.argv[1]).resolve(), int(sys.argv[2])
@@ -43,8 +46,9 @@ with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(jobs) as pool
     config = Path(__file__).resolve().parent.parent / ".clang-tidy"
 
     def passes(entry: Entry) -> bool:
-        run = subprocess.run(["clang-tidy", "--quiet", "-p", database, f"--config-file={config}",
-                              entry["file"], "--extra-arg=-Wno-unknown-warning-option"],
+        run = subprocess.run([TIDY, "--quiet", "-p", database, f"--config-file={config}",
+                              entry["file"], "--extra-arg=-Wno-unknown-warning-option",
+                              "--extra-arg=-Wno-deprecated-declarations"],  # in GCC's own library
                              capture_output=True, text=True, check=False)
         if run.returncode != 0:
             print(run.stdout or run.stderr, flush=True)

@@ -6,7 +6,7 @@ _lehmer() {
   local with_value=" -?$previous ([A-Z][A-Z0-9,]+|[A-Z]) +([^ ]*)"
 
   COMPREPLY=()
-  if [[ $previous =~ ^-[-a-z]+$ && $help =~ $with_value ]]; then
+  if [[ $previous =~ ^-[-a-z0-9]+$ && $help =~ $with_value ]]; then
     case ${BASH_REMATCH[1]} in
       FILE) choices=(-f) ;;
       FOLDER) choices=(-d) ;;
@@ -14,7 +14,7 @@ _lehmer() {
       *) return ;;
     esac
   elif [[ $word == -* ]]; then
-    choices=(-W "$(grep -oE '(^ +|, *|Also )--?[a-z][-a-z]*' <<< "$help" | grep -oE -- '-.*')")
+    choices=(-W "$(grep -oE '(^ +|, *|Also )--?[a-z][-a-z0-9]*' <<< "$help" | grep -oE -- '-.*')")
   else
     choices=(-f)  # a work file
   fi

@@ -68,6 +68,7 @@ if(LEHMER_CUDA)
   compile_by_folder(trials)
   target_sources(gpu_tests PRIVATE engine/damage_test.cpp engine/pm1_faults_test.cpp)
   target_link_libraries(gpu_tests PRIVATE trials)
+  compile_by_folder(gpu_tests)
 
   # The kernels once more, open to faults in the cores. They take minutes, so only by name.
   set(kernel_sources ${gpu_sources})

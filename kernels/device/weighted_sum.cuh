@@ -27,7 +27,8 @@ struct StepWeight {
       weight = weight * CheckNumber::of(CheckNumber::radix);
     }
     const auto balanced = [](CheckNumber x) {
-      return static_cast<std::int32_t>(x.form > x.modulus / 2 ? x.form - x.modulus : x.form);
+      return static_cast<std::int32_t>(
+          x.form > CheckNumber::modulus / 2 ? x.form - CheckNumber::modulus : x.form);
     };
     return {balanced(weight), balanced(weight.halved_if(true))};
   }

@@ -14,7 +14,7 @@
 #include "run/context.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace lehmer {

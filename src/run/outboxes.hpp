@@ -63,7 +63,7 @@ class Outboxes {
         if (file.filename().string().starts_with("results_sent")) return file;
       }
     }
-    const auto above = here / "../prime.ini";
+    auto above = here / "../prime.ini";
     if (exists(plan.work_file, absent) && exists(above, absent)) return above;
     return std::nullopt;
   }

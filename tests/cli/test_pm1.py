@@ -23,7 +23,7 @@ class Command(CliTest):
 
     def test_chosen_bounds_come_with_their_chance_and_their_time(self):
         out, _ = self.run_program("--pm1", BARREN)
-        self.assertRegex(out, r"P-1 with B1 = 50000 and B2 = \d+: a [\d.]+% chance of a factor, in about")
+        self.assertRegex(out, r"P-1 with B1 = 50000 and B2 = \d+: a [\d.]+% chance of a factor, in")
         (result,) = self.results()
         self.assertEqual((result["status"], result["b1"]), ("NF", 50000))
         self.assertGreaterEqual(result["b2"], 500000)

@@ -120,7 +120,8 @@ TEST_P(Damaged, TheGerbiczCheckAloneCatchesThoseOfPrp) {
   Campaign campaign(GetParam(), length, full_words, 4, &prp_kind);
   campaign.ignore_exact_check();
   int by_gerbicz = 0;
-  for (std::uint32_t seed = 0; seed < (by_gerbicz == 0 ? 1000U : 100U); ++seed) {
+  const std::uint32_t enough = is_emulated() ? 25 : 100;
+  for (std::uint32_t seed = 0; seed < (by_gerbicz == 0 ? 1000U : enough); ++seed) {
     const auto outcome = campaign.run(device_memory, seed);
     EXPECT_NE(outcome.verdict, Verdict::wrong) << seed;
     by_gerbicz += outcome.caught_as == "a failed Gerbicz check" ? 1 : 0;

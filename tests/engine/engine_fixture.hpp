@@ -30,6 +30,10 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
     return setting != nullptr && std::string_view(setting) == "1";
   }
 
+  static bool is_emulated() {
+    return GetParam() != EngineKind::gmp && list_gpus().front().name == "Emulated GPU";
+  }
+
   static void leave_out(const std::string& what) {
     std::cout << "Left out, as too large for this card: " << what << '\n';
     EXPECT_FALSE(is_gpu_required()) << what << " was left out";
@@ -89,7 +93,7 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
   // Compares a run with every kernel of a two-pass engine in it. The one that audits within a batch
   // needs 65 squarings, which the emulator is given only at the shortest lengths.
   static void expect_exact_products(Engine& tested, Exponent p) {
-    const bool is_slow = list_gpus().front().name == "Emulated GPU" && tested.fft_length() > 4096;
+    const bool is_slow = is_emulated() && tested.fft_length() > 4096;
     const std::uint32_t squarings = is_slow ? 1 : 66;
     const auto run = [&](Engine& engine) {
       const Reg x = loaded(engine, Residue::random(p, 1));

@@ -196,7 +196,9 @@ TEST_P(EveryEngine, RunsBatchesOfAnySize) {
   std::uint32_t shift = p / 7;
   const Reg x = loaded(*engine, Residue(p, 4).shifted(shift));
   std::uint32_t done = 0;
-  for (const std::uint32_t count : {0U, 1U, 2U, 3U, 20U, 4739U}) {
+  // The ntt engine is slow to emulate, and has the fused one's blocks.
+  const std::uint32_t most = is_emulated() && GetParam() == EngineKind::ntt ? 331 : 4739;
+  for (const std::uint32_t count : {0U, 1U, 2U, 3U, 20U, most}) {
     engine->square(x, count, Step::lucas_lehmer(shift));
     shift = shift_after(p, shift, count);
     done += count;

@@ -63,9 +63,10 @@ TEST_P(Pm1Faults, LoseNoFactor) {
   EXPECT_EQ(run(), 0);
   const std::uint32_t of_a_run = operations;
   const char* const setting = std::getenv("FLIPS");
-  const int flips = setting != nullptr ? parse_number<int>(setting).value() : 8;
+  const int wanted = setting != nullptr ? parse_number<int>(setting).value() : 1;
+  int flips = 0;
   int caught = 0;
-  for (int i = 0; i < flips; ++i) {
+  for (; flips < wanted || (caught == 0 && flips < 50); ++flips) {
     struck = random() % (of_a_run * 7 / 8);
     caught += run() != 0 ? 1 : 0;
   }

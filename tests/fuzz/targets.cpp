@@ -93,7 +93,14 @@ void work_file(std::string_view input) {
   std::size_t end = 0;
   for (const WorkLine& line : WorkList::parse(input).lines) {
     require(line.offset >= end && line.offset + line.size <= input.size());
-    end = line.offset + line.size;
+    end = line.sequel.empty() ? line.offset + line.size : line.offset;
+    // A sequel is its line without the prelude, and with the same line end.
+    if (!line.sequel.empty()) {
+      const auto after = WorkList::parse(line.sequel).lines;
+      const char last = input[line.offset + line.size - 1];
+      require(after.size() == 1 && after[0].assignment.same_as((&line + 1)->assignment));
+      require((last != '\n' && last != '\r') || line.sequel.back() == last);
+    }
     require(least_factor(line.assignment.exponent) == line.assignment.exponent);
     require(line.assignment.aid.empty() || line.assignment.aid.size() == 32);
   }
@@ -190,7 +197,9 @@ std::vector<Target> make_targets() {
       {"work_file",
        {"[Worker #1]\r\nDoubleCheck=" + aid + ",FFT2=4320K,77232917,76,1 # note\r\nTest=N/A,521\n",
         "\xEF\xBB\xBF test = 1,2,607,-1\nPRP=1,2,10007,-1,99,0,3,5,\"240169\"\nTest=4M,9973",
-        "PRPDC=N/A,1,2,43,-1,77,1.3,\"431,9719\"\nCert=1,2,9973,-1,1000\n"},
+        "PRPDC=N/A,1,2,43,-1,77,1.3,\"431,9719\"\nCert=1,2,9973,-1,1000\n",
+        "B1=9,B2=1e3;Test=9973,60,0 # "
+        "x\r\nPminus1=1,2,43,-1,5k,0,9,7,\"431\"\nPfactor=1,2,7,-1,9,1"},
        work_file},
       {"ini_file",
        {"CheckpointIterations=1000\r\nErrorLimit = 40 # note\nDeviceNumber=0,1\nFFTLength=4M\n",

@@ -74,8 +74,8 @@ TEST(WordLayouts, ReadWordsOfAnySize) {
 
     for (std::uint32_t shift = 0; shift < p; shift += 7) {
       const auto [first, count] = layout.res64_window(shift);
-      std::vector<Word> window;
-      for (std::uint32_t i = 0; i < count; ++i) window.push_back(words[(first + i) % 320]);
+      std::vector<Word> window(count);
+      for (std::uint32_t i = 0; i < count; ++i) window[i] = words[(first + i) % 320];
       ASSERT_EQ(layout.res64(window, shift), expected.res64(shift)) << shift;
     }
   }

@@ -59,7 +59,7 @@ Bound parse_bound(std::string_view name, std::string_view text, Bound most) {
   const auto number = parse_number<double>(text.substr(0, text.size() - (has_unit ? 1 : 0)));
   const double value = number.value_or(-1) * (has_unit ? std::pow(1000.0, unit + 1) : 1);
   // With a unit, 2.3M is not quite a whole number.
-  if (!(value >= 0 && value <= static_cast<double>(most)) ||
+  if (std::isnan(value) || value < 0 || value > static_cast<double>(most) ||
       std::abs(value - std::round(value)) > 1e-15 * value) {
     throw UsageError(fmt::format("{} needs a whole number up to {}, such as 1000000 or 1e6, not {}",
                                  name, most, in_quotes(text)));

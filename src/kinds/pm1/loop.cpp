@@ -59,16 +59,16 @@ class Pm1Loop final : TestLoop<HeldEngine> {
     Room room = engine.room();
     room.free_bytes -= std::min<std::size_t>(room.free_bytes / 6, 1'500'000'000);
     if (const auto gb = setup_.memory_gb) {
-      room.free_bytes = static_cast<std::size_t>(std::min(*gb * 1e9, 1.0 * room.free_bytes));
+      room.free_bytes =
+          static_cast<std::size_t>(std::min(*gb * 1e9, static_cast<double>(room.free_bytes)));
     }
     return room;
   }
 
   [[noreturn]] void refuse_room(const Room& room) const {
-    const auto text = fmt::format(
-        "stage 2 needs {} of memory, and may have only {}",
-        size_text(8.0 * room.multiplicand_bytes + 1.0 * Stage2Shape::regs * room.reg_bytes),
-        size_text(1.0 * room.free_bytes));
+    const auto text = fmt::format("stage 2 needs {} of memory, and may have only {}",
+                                  size_text(Stage2Shape{6, 1, 2, 5, 0}.bytes_in(room)),
+                                  size_text(static_cast<double>(room.free_bytes)));
     if (setup_.memory_gb) throw UsageError(text + "; raise --memory");
     throw OutOfDeviceMemory(text);
   }
@@ -185,9 +185,7 @@ class Pm1Loop final : TestLoop<HeldEngine> {
     }
     setup_.events.notice(fmt::format(
         "M{}  stage 2 has D = {}, a polynomial of degree {} and {} points a batch, in {}.",
-        exponent_, shape->step, 2 * shape->degree, shape->batch,
-        size_text(1.0 * shape->multiplicands() * room.multiplicand_bytes +
-                  1.0 * Stage2Shape::regs * room.reg_bytes)));
+        exponent_, shape->step, 2 * shape->degree, shape->batch, size_text(shape->bytes_in(room))));
     const auto start = saved_;
     bool has_ended = false;
     {
@@ -234,7 +232,8 @@ class Pm1Loop final : TestLoop<HeldEngine> {
         const std::uint32_t steps = reached_ - std::exchange(step, reached_);
         host_.on_batch(reached_, std::exchange(since_step, {}).seconds() / steps);
       }
-      if ((unreported += cost) >= settings_.report_interval) {
+      unreported += cost;
+      if (unreported >= settings_.report_interval) {
         unreported = 0;
         report_place(stage.place(), phase);
       }

@@ -122,7 +122,8 @@ Pm1Plan plan_with(Exponent exponent, const Pm1Request& request, Bounds bounds, S
 // The saving has one peak in each bound, so a search ends once it falls.
 Pm1Plan best_plan(Exponent exponent, const Pm1Request& request, Stage2Costs costs,
                   const Room& room) {
-  const auto [given_b1, given_b2] = request.bounds;
+  const Bound given_b1 = request.bounds.b1;
+  const Bound given_b2 = request.bounds.b2;
   const bool has_room = best_shape({1, 2}, costs, room).has_value();
   const auto peak = [](const std::vector<Bound>& bounds, const auto& plan_for) {
     Pm1Plan best = plan_for(bounds.front());

@@ -33,6 +33,10 @@ struct Stage2Shape {
   [[nodiscard]] std::size_t multiplicands() const { return 3 * degree + batch + 3; }
   static constexpr std::size_t regs = 5;
 
+  [[nodiscard]] double bytes_in(const Room& room) const {
+    return static_cast<double>(multiplicands() * room.multiplicand_bytes + regs * room.reg_bytes);
+  }
+
   std::uint32_t step;            // D
   std::size_t degree;            // n
   std::size_t batch;             // the points of one correlation

@@ -87,8 +87,8 @@ void Stage2::set_to_power(Reg to, Reg base, const mpz_class& power) {
 }
 
 // The coefficients f_0 to f_degree for the next so many of J, by a product tree.
-Multiplicands Stage2::factors_product(std::size_t degree, std::uint32_t& j,
-                                      Multiplicand zero,  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): it is log2(n) deep.
+Multiplicands Stage2::factors_product(std::size_t degree, std::uint32_t& j, Multiplicand zero,
                                       const Pause& pause) {
   if (degree > 1) {
     Multiplicands lower = factors_product(degree / 2, j, zero, pause);
