@@ -4,14 +4,17 @@ include(GoogleTest)
 
 include(engines.cmake)
 
-# The code above engine/gpu.hpp once more, under the sanitizers.
+# The code above engine/gpu.hpp once more, under the sanitizers if there are any.
 get_target_property(base_sources lehmer_base SOURCES)
 get_target_property(host_sources lehmer_host SOURCES)
-set(sanitized_sources ${base_sources} ${host_sources} src/engine/no_gpu.cpp)
+set(sanitized_sources src/engine/no_gpu.cpp)
+if(LEHMER_SANITIZERS)
+  list(PREPEND sanitized_sources ${base_sources} ${host_sources})
+endif()
 list(REMOVE_ITEM sanitized_sources ${library_fronts} ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
 list(TRANSFORM sanitized_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(lehmer_sanitized OBJECT ${sanitized_sources})
-if(NOT MINGW)  # which has none
+if(LEHMER_SANITIZERS AND NOT MINGW)  # which has none
   set(sanitizers -fsanitize=${LEHMER_SANITIZERS} -fno-sanitize-recover=all)
 endif()
 target_compile_options(lehmer_sanitized PUBLIC ${sanitizers} -O0 -g1)
