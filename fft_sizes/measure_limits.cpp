@@ -1,7 +1,7 @@
 // Measures an engine on GPU 0, and prints its table of lengths. README.md gives the method.
 //
 //   measure_limits ENGINE FROM TO
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

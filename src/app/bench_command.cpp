@@ -1,5 +1,5 @@
 // --bench: how long the tests of some exponents would take.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/commands.hpp"
 #include "base/errors.hpp"

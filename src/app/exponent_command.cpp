@@ -1,5 +1,5 @@
 // lehmer EXPONENT
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/commands.hpp"
 #include "app/run_display.hpp"

@@ -1,5 +1,5 @@
 // CUDALucas.ini.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

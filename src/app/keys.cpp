@@ -1,5 +1,5 @@
 // CUDALucas's interactive keys.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

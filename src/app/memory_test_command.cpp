@@ -1,5 +1,5 @@
 // -memtest: patterns written to the GPU's memory and read back.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

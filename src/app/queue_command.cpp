@@ -1,5 +1,5 @@
 // lehmer without an exponent: the assignments of the work file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

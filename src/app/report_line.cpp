@@ -1,6 +1,6 @@
 #include "app/report_line.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <optional>

@@ -1,5 +1,5 @@
 // -cufftbench: times a range of lengths, and keeps the table that later runs choose from.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

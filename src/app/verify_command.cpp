@@ -1,5 +1,5 @@
 // --verify: checks anyone's proof, and says what it proves.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/commands.hpp"
 #include "base/text.hpp"

@@ -1,6 +1,6 @@
 #include "base/hashes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/evp.h>
 #include <zlib.h>
 

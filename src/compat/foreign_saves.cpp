@@ -1,6 +1,6 @@
 #include "compat/foreign_saves.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

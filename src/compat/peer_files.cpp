@@ -1,6 +1,6 @@
 #include "compat/peer_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "compat/peer_formats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "compat/prpll_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <utility>

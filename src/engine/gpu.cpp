@@ -2,7 +2,7 @@
 
 #include <cuda_runtime.h>
 #include <cufft.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <stdexcept>

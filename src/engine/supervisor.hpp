@@ -1,7 +1,7 @@
 // Keeps a hung GPU from hanging the program, or from holding up its stop.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "math/exponent.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmpxx.h>
 
 #include <random>

@@ -1,7 +1,7 @@
 // One piece of work, from its claim to the removal of its files.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "queue/work_queue.hpp"
 #include "run/run.hpp"

@@ -1,6 +1,6 @@
 #include "queue/intake.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

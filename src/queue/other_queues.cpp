@@ -1,6 +1,6 @@
 #include "queue/other_queues.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "queue/work_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "queue/work_queue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

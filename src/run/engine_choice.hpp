@@ -1,7 +1,7 @@
 // The engines of one test: at the length that the user wishes if that is safe, or steps to.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

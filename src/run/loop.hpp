@@ -3,7 +3,7 @@
 // settings), and has `engine`, `iteration`, `shift`, `res64` and `advance`.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,7 +1,7 @@
 // Gets one finished test's line into the results file, exactly once, whatever the disk does.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

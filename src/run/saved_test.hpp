@@ -2,7 +2,7 @@
 // test that has its result, or another assignment's work. The caller holds the Claim.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,7 +1,7 @@
 // Takes a running test's states to the disk: its checkpoints, their copies, and a prime's evidence.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <optional>

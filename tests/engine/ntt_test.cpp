@@ -1,5 +1,5 @@
 // What is particular to the integer engine: its shapes, its word sizes and its range check.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 //
 // Strikes each of the engine's targets in turn, until COUNT faults have landed. One line for each:
 // the seed, the target, the verdict and the check that failed. Exits with 1 if any ended wrong.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

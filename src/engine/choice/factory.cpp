@@ -1,6 +1,6 @@
 #include "engine/choice/factory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

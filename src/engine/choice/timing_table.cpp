@@ -1,6 +1,6 @@
 #include "engine/choice/timing_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "kinds/ll/kind.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // A Lucas-Lehmer test, which may go on from CUDALucas's or PRPLL's files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

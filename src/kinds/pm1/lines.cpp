@@ -1,6 +1,6 @@
 #include "kinds/pm1/lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "kinds/pm1/loop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <future>

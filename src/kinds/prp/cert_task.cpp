@@ -1,5 +1,5 @@
 // The certification of a proof: squarings of a start value that AutoPrimeNet has put in M<p>.cert.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/files.hpp"
 #include "base/owned_file.hpp"

@@ -1,6 +1,6 @@
 #include "kinds/prp/kind.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // A PRP test with its proof, which may go on from PRPLL's files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "kinds/prp/proof/builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

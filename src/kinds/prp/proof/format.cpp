@@ -1,6 +1,6 @@
 #include "kinds/prp/proof/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

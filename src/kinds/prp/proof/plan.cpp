@@ -1,6 +1,6 @@
 #include "kinds/prp/proof/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // How a proof plan is settled.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "kinds/prp/proof/point_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <utility>

@@ -2,7 +2,7 @@
 // memory, and then the test waits too.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <mutex>

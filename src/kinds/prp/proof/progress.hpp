@@ -1,7 +1,7 @@
 // Tells the user how the building or the verifying of a proof is going.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 
