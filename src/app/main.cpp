@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstdlib>
 #include <exception>
-#include <new>
 #include <thread>
 
 #include "app/commands.hpp"
@@ -31,8 +30,6 @@ enum class ExitCode {
   invalid_proof = 9,
 };
 
-constexpr const char* out_of_memory = "out of host memory";
-
 // For failures that cannot be thrown. To the files such an end is like a kill, which they survive.
 class LastWords {
  public:
@@ -43,7 +40,7 @@ class LastWords {
         [](std::size_t size) { return or_end(std::malloc(size)); },
         [](void* old, std::size_t, std::size_t size) { return or_end(std::realloc(old, size)); },
         nullptr);
-    std::set_terminate([] { end(cause_of(std::current_exception())); });
+    std::set_terminate([] { end(cause_in(std::current_exception())); });
   }
   LastWords(const LastWords&) = delete;
   LastWords& operator=(const LastWords&) = delete;
@@ -55,13 +52,11 @@ class LastWords {
     return memory;
   }
 
-  static const char* cause_of(const std::exception_ptr& failure) {
+  static const char* cause_in(const std::exception_ptr& failure) {
     try {
       if (failure) std::rethrow_exception(failure);
-    } catch (const std::bad_alloc&) {
-      return out_of_memory;
     } catch (const std::exception& error) {
-      return error.what();
+      return cause_of(error);
     }
     return "a fault in lehmer";
   }
@@ -84,7 +79,7 @@ void run_command(const PrintCommand& command, const EngineRequest& /*request*/, 
 
 ExitCode run(const std::vector<std::string>& arguments, Console& console) {
   const auto fail = [&](const std::exception& error, ExitCode code) {
-    console.error(error.what());
+    console.error(cause_of(error));
     return code;
   };
   try {
@@ -117,8 +112,6 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
                 ExitCode::restart);
   } catch (const DeviceError& error) {
     return fail(error, ExitCode::device_failure);
-  } catch (const std::bad_alloc&) {
-    return fail(Error(out_of_memory), ExitCode::internal);
   } catch (const std::exception& error) {
     return fail(error, ExitCode::internal);
   }
@@ -127,7 +120,7 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
 }  // namespace
 }  // namespace lehmer
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using lehmer::Console;
   lehmer::platform::open_standard_streams();
   const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
@@ -138,4 +131,7 @@ int main(int argc, char** argv) {
   const auto code = static_cast<int>(lehmer::run(arguments, console));
   if (lehmer::SideThread::any_left_behind()) std::_Exit(code);
   return code;
+} catch (const std::exception& error) {  // the console itself has threads
+  static_cast<void>(std::fprintf(stderr, "lehmer: error: %s\n", lehmer::cause_of(error)));
+  return static_cast<int>(lehmer::ExitCode::internal);
 }

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <functional>
+#include <new>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 namespace lehmer {
 
@@ -72,5 +74,16 @@ struct DamagedMemory : ArithmeticError {
             "a residue has changed in the computer's memory; test that memory, and start lehmer "
             "again") {}
 };
+
+inline constexpr const char* out_of_memory = "out of host memory";
+
+// In a user's words. A thread that cannot be started lacks room for its stack, or is one too many.
+inline const char* cause_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return out_of_memory;
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  return system != nullptr && system->code() == std::errc::resource_unavailable_try_again
+             ? "out of host memory, or at the system's limit on threads"
+             : error.what();
+}
 
 }  // namespace lehmer

@@ -52,7 +52,7 @@ class WorkerPool {
     } catch (const Interrupted& cause) {
       context_.events.notice(cause.what());
     } catch (const std::exception& cause) {
-      fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause.what()) : "", cause);
+      fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause_of(cause)) : "", cause);
     }
   }
 
@@ -205,7 +205,7 @@ class WorkerPool {
                                         : std::clamp(1.5 * skip.seconds, 0.5, most_seconds),
             jobs_done_};
     lock.unlock();
-    if (is_new) fail(fmt::format("skipping M{}: {}", test.exponent, cause.what()), cause, test);
+    if (is_new) fail(fmt::format("skipping M{}: {}", test.exponent, cause_of(cause)), cause, test);
   }
 
   void note_done(const TestSpec& test) {

@@ -39,7 +39,7 @@ class CheckpointWriter {
       saved_ = true;
     } catch (const std::exception& error) {
       saved_ = false;
-      warn_("iteration " + std::to_string(state.iteration) + " was not saved: " + error.what());
+      warn_("iteration " + std::to_string(state.iteration) + " was not saved: " + cause_of(error));
     }
   }
 

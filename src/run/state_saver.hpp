@@ -80,7 +80,7 @@ class StateSaver final : public StateKeeper {
       try {
         write();
       } catch (const std::exception& error) {
-        events_.warn_once(error.what());
+        events_.warn_once(cause_of(error));
       }
     };
     if (const auto folder = plan_.controls().keep_folder) {

@@ -133,8 +133,19 @@ class Causes(Endings):
 
     def test_the_same_in_a_queue_for_a_script(self):
         self.write("worktodo.txt", "Test=1199999993\n")
-        self.assertEqual(json.loads(self.run_out_of_memory("--json")[0].splitlines()[-1]),
-                         {"event": "error", "message": "out of host memory"})
+        last = json.loads(self.run_out_of_memory("--json")[0].splitlines()[-1])
+        self.assertEqual((last["event"], last["message"][:18]), ("error", "out of host memory"))
+
+    def test_no_room_for_the_stack_of_any_one_thread(self):
+        stack = 2**32
+        for threads in range(6):
+            def limit(threads=threads):
+                resource.setrlimit(resource.RLIMIT_STACK, (stack, stack))
+                resource.setrlimit(resource.RLIMIT_AS, ((threads + 1) * stack - 2**30,) * 2)
+
+            self.write("worktodo.txt", "Test=523\n")
+            _, err = self.run_program("--engine", "gmp", code=7, preexec_fn=limit)
+            self.assertIn("error: out of host memory, or at the system's limit on threads", err)
 
     def pass_over_result(self, line):
         self.write_all({"results.txt": line + "\n", "worktodo.txt": f"Test={AID},523\n"})
