@@ -82,29 +82,43 @@ add_library(lehmer_base STATIC
   src/math/length_limits.cpp
   src/math/residue.cpp
   src/math/word_layout.cpp
-  src/platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp)
+  src/platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
+  src/platform/$<IF:$<BOOL:${WIN32}>,windows,posix>_process.cpp
+  src/platform/shared_library.cpp)
 target_include_directories(lehmer_base PUBLIC src kernels ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(lehmer_base SYSTEM PUBLIC ${GMP_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_link_libraries(lehmer_base
-  PUBLIC ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} fmt::fmt-header-only Threads::Threads)
+  PUBLIC ${GMP_LIBRARY} ${UTF8PROC_LIBRARY} fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
 compile_by_folder(lehmer_base)
 
 # Above engine/gpu.hpp. CUDA's headers are not on this include path.
 add_library(lehmer_host STATIC
   src/app/arguments.cpp
   src/app/bench_command.cpp
+  src/app/card_processes.cpp
   src/app/console.cpp
+  src/app/control_command.cpp
   src/app/exponent_command.cpp
+  src/app/exponent_words.cpp
+  src/app/hooks.cpp
   src/app/info_command.cpp
   src/app/ini_file.cpp
+  src/app/journal.cpp
   src/app/keys.cpp
+  src/app/list_command.cpp
+  src/app/log_file.cpp
   src/app/memory_test_command.cpp
+  src/app/message.cpp
   src/app/options.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
+  src/app/run_services.cpp
   src/app/self_test_command.cpp
+  src/app/sensors.cpp
   src/app/settings.cpp
   src/app/status_command.cpp
+  src/app/status_metrics.cpp
+  src/app/status_page.cpp
   src/app/tune_command.cpp
   src/app/verify_command.cpp
   src/base/file_lock.cpp
@@ -139,6 +153,7 @@ add_library(lehmer_host STATIC
   src/kinds/prp/loop.cpp
   src/kinds/prp/proof/builder.cpp
   src/kinds/prp/proof/format.cpp
+  src/kinds/prp/proof/leftovers.cpp
   src/kinds/prp/proof/pietrzak.cpp
   src/kinds/prp/proof/plan.cpp
   src/kinds/prp/proof/planner.cpp
@@ -148,6 +163,7 @@ add_library(lehmer_host STATIC
   src/math/factors.cpp
   src/queue/intake.cpp
   src/queue/other_queues.cpp
+  src/queue/run_record.cpp
   src/queue/status.cpp
   src/queue/work_file.cpp
   src/queue/work_line.cpp
@@ -158,6 +174,7 @@ add_library(lehmer_host STATIC
   src/run/checkpoint_store.cpp
   src/run/live_progress.cpp
   src/run/recovery.cpp
+  src/run/requests.cpp
   src/run/result.cpp
   src/run/results_file.cpp
   src/run/run.cpp)
@@ -165,7 +182,7 @@ target_link_libraries(lehmer_host
   PUBLIC lehmer_base nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 OpenSSL::Crypto spdlog::spdlog_header_only ZLIB::ZLIB)
 # Nearly all library code, and slow to compile. The sanitized tests take these two as they are.
-set(library_fronts src/app/arguments.cpp src/app/console.cpp)
+set(library_fronts src/app/arguments.cpp src/app/log_file.cpp)
 compile_by_folder(lehmer_host ${library_fronts})
 
 # Behind engine/gpu.hpp. The tests compile these a second time, for their emulator.

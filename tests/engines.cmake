@@ -17,6 +17,11 @@ compile_by_folder(lehmer_emulated_gpu emulator/fibers.cpp)
 add_executable(lehmer_emulated)
 target_link_libraries(lehmer_emulated PRIVATE lehmer_main lehmer_host lehmer_emulated_gpu)
 
+# Found through LD_LIBRARY_PATH.
+add_library(emulated_nvml SHARED emulator/nvml.cpp)
+set_target_properties(emulated_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/emulated)
+
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE .)
 target_compile_options(test_support INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-O1>)

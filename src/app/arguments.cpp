@@ -26,16 +26,49 @@ bool has_single_dash(const std::string& word) {
 
 std::string for_cli11(const std::string& word) { return has_single_dash(word) ? "-" + word : word; }
 
-UsageError unknown_option(const std::string& word) {
-  return UsageError{fmt::format("unknown option {}; -h lists the options", in_quotes(word))};
+// The insertions, deletions, changes and swaps that lead from one to the other.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector steps(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      auto& here = steps[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      here = std::min({steps[i - 1][j] + 1, steps[i][j - 1] + 1,
+                       steps[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        here = std::min(here, steps[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return steps.back().back();
+}
+
+UsageError unknown_option(const CLI::App& app, const std::string& word) {
+  constexpr std::size_t longest_name = 40;
+  auto typed = lower_case(word.substr(0, std::min(word.find('='), longest_name)));
+  typed.erase(0, typed.find_first_not_of('-'));
+  std::size_t to_beat = std::min<std::size_t>(typed.size() / 3, 3) + 1;
+  std::string advice = "-h lists the options";
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) {
+      const bool is_cut_short = typed.size() >= 3 && typed != name && name.starts_with(typed);
+      const auto distance = is_cut_short ? 1 : edit_distance(typed, name);
+      if (distance >= to_beat) continue;
+      to_beat = distance;
+      advice = fmt::format("did you mean {}{}?", has_single_dash("-" + name) ? "-" : "--", name);
+    }
+  }
+  return UsageError{fmt::format("unknown option {}; {}", in_quotes(word), advice)};
 }
 
 // CLI11 would read a misspelt -foo as -f with the value oo.
-void refuse_unknown_flag(const std::string& word) {
+void refuse_unknown_flag(const CLI::App& app, const std::string& word) {
   const auto is_letter = [&](std::size_t i) {
     return std::isalpha(static_cast<unsigned char>(word[i])) != 0;
   };
-  if (word.size() > 2 && word[0] == '-' && is_letter(1) && is_letter(2)) throw unknown_option(word);
+  if (word.size() > 2 && word[0] == '-' && is_letter(1) && is_letter(2)) {
+    throw unknown_option(app, word);
+  }
 }
 
 // CLI11's message starts with the flag's name and a colon.
@@ -153,7 +186,7 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
   Settings& s = a.settings;
   Group test{app, readings, "The test"};
   test.bind("-c", "N", s.test.checkpoint_interval, as_count(1),
-            "Save a checkpoint every N iterations (100000)");
+            "Save a checkpoint every N iterations (every 10 minutes)");
   test.on("-s", "FOLDER", "Also keep every checkpoint in FOLDER", [&s](const FlagWords& words) {
     s.keep_checkpoints = true;
     s.keep_folder = as_path(words);
@@ -163,7 +196,7 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
     s.set_error_limit(words.count(0, "", 0));
     s.gpu_only.push_back(words.flag);
   });
-  test.bind("-k", "", s.keys, is_given, "Take keys during the run; z shows the settings");
+  test.bind("-k", "", s.keys, is_given, "Take keys during the run; ? lists them");
   test.bind("--paranoid", "", s.test.paranoid, is_given,
             "Compute everything twice and compare, at half the speed");
   test.bind("--shift", "N", a.shift, as_text, "Start shifted by N bits (random)");
@@ -171,13 +204,17 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
             "Stop at iteration N, save, and print its res64");
   test.bind("--send", "", a.send, is_given,
             "Let AutoPrimeNet send the result of EXPONENT to GIMPS");
+  test.bind("--no-files", "", a.no_files, is_given, "Write no file: no checkpoint, log or result");
+  const auto as_name = [](const auto& words) { return parse_name(words.flag, words.text()); };
+  test.bind("--user", "USER", s.author.user, as_name, "Put this user's name into the results");
+  test.bind("--computer", "HOST", s.author.computer, as_name, "And this computer's");
 
   Group prp{app, readings, "PRP tests"};
   const auto as_gb = [](const auto& words) { return parse_gigabytes(words.flag, words.text()); };
   prp.bind("--prp", "", a.prp, is_given,
            "Test EXPONENT by PRP, with a proof, instead of Lucas-Lehmer");
   prp.bind("--factors", "F1,F2", a.factors, as_text,
-           "With --prp or --pm1: work on the cofactor that these factors leave");
+           "With --prp, --pm1 or --verify: the cofactor that they leave");
   prp.bind("--proof-power", "N", a.proof_power, as_count(0, max_proof_power),
            "The proof's power, up to 15; 0 for no proof (by the exponent)");
   prp.bind("--proof-disk", "GB", a.proof_disk_gb, as_gb,
@@ -203,13 +240,27 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
            "Keep stage 1, to go on to larger bounds later");
 
   Group queue{app, readings, "The queue"};
-  queue.bind("--status", "", a.status, is_given,
-             "Show the queue, its progress, and when it will be done");
   queue.bind("--wait", "", a.wait, is_given, "When the queue is empty, wait for more work");
-  queue.bind("--workers", "N", a.workers, as_count(1, 256),
+  queue.bind("--workers", "N", a.workers, as_count(1, max_workers),
              "Run N tests at once (one for each GPU of -d)");
   queue.bind("--worker", "N", a.worker, as_count(0),
-             "Use worktodo-N.txt and results-N.txt, for AutoPrimeNet --prpll");
+             "Serve only AutoPrimeNet's worktodo-N.txt (all of them)");
+
+  Group watch{app, readings, "Watching and steering a run"};
+  const auto as_time = [](const auto& words) { return parse_duration(words.flag, words.text()); };
+  watch.bind("--status", "", a.status, is_given, "Show the queue, the cards and the last results");
+  watch.bind("--html", "", a.html, is_given, "With --status: as a web page, with plots");
+  watch.bind("--prometheus", "", a.prometheus, is_given, "With --status: as metrics");
+  watch.bind("--output", "FILE", a.output, as_path,
+             "Write either to FILE; with --wait, keep it fresh");
+  watch.bind("--pause", "", a.pause, is_given, "Make this folder's tests save and wait");
+  watch.bind("--resume", "", a.resume, is_given, "Take back --pause and --finish");
+  watch.bind("--finish", "", a.finish, is_given, "Make its runs finish their tests and exit");
+  watch.bind("--clean", "", a.clean, is_given, "Delete the proof residues that nothing needs");
+  watch.bind("--time-limit", "TIME", a.time_limit, as_time, "Save and exit after 45m, 12h or so");
+  watch.bind("--on-result", "COMMAND", a.on_result, as_text,
+             "Run it for each result, with JSON as its input");
+  watch.bind("--on-error", "COMMAND", a.on_error, as_text, "The same for each error and warning");
 
   Group engine{app, readings, "The engine"};
   const auto as_devices = [](const auto& words) { return Devices::parse("-d", words.text()); };
@@ -234,7 +285,7 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
   engine.bind("-threads", "A B", a.threads, as_two_counts, "Accepted, and without effect");
 
   Group output{app, readings, "Output"};
-  output.on("--json", "", "Write standard output as JSON lines", is_given);  // main has seen it
+  output.bind("--json", "", a.json, is_given, "Write standard output as JSON lines");
   output.bind("-info", "", a.info, is_given, "Describe the build and the GPUs, then carry on");
 
   Group instead{app, readings, "Instead of a test"};
@@ -243,7 +294,8 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
       ->expected(0, 1);
   instead.bind("-memtest", "BLOCKS PASSES", a.memory_test, as_memory_test,
                "Test BLOCKS times 25 MiB of the GPU's memory");
-  instead.bind("--bench", "", a.bench, is_given, "Time the EXPONENTs, or five typical ones");
+  instead.bind("--bench", "", a.bench, is_given,
+               "Time the EXPONENTs, or five typical ones; takes --prp");
   instead.bind("--compare", "", a.compare, is_given,
                "With --bench: time every engine, the CPU too");
   instead.bind("--report", "", a.report, is_given,
@@ -264,7 +316,9 @@ Arguments read_arguments(std::vector<std::string> words, const Warn& warn) {
   app.get_formatter()->column_width(31);  // help2man needs two blanks before a description
   app.set_help_flag("-h,--help", "Print this help");
   app.add_option("EXPONENT", arguments.words,
-                 fmt::format("A prime from 2 to {}, or a work file (worktodo.txt)", max_exponent))
+                 fmt::format("Primes up to {}, as in 9689, M9689, 2^9689-1 or 2..3000; - for a "
+                             "list on standard input; or a work file (worktodo.txt)",
+                             max_exponent))
       ->option_text(" ");
   Readings readings;
   Group general{app, readings, "Options"};
@@ -281,13 +335,14 @@ Arguments read_arguments(std::vector<std::string> words, const Warn& warn) {
   });
   declare_flags(app, readings, arguments);
   app.allow_extras();
+  app.allow_windows_style_options(false);  // /gimps/worktodo.txt is a file
   app.footer(
       "A test resumes by itself from its checkpoint in the current folder, or from CUDALucas's or "
       "PRPLL's.\nCtrl-C saves and exits. The verdict is appended to results.txt.");
 
   for (std::string& word : words) {
     word = for_cli11(word);
-    refuse_unknown_flag(word);
+    refuse_unknown_flag(app, word);
   }
   std::reverse(words.begin(), words.end());  // as CLI11 wants them
   try {
@@ -300,7 +355,7 @@ Arguments read_arguments(std::vector<std::string> words, const Warn& warn) {
     throw UsageError("the command line is not understood: " + in_quotes(error.what()));
   }
   if (arguments.print) return arguments;
-  if (app.remaining_size() != 0) throw unknown_option(app.remaining().front());
+  if (app.remaining_size() != 0) throw unknown_option(app, app.remaining().front());
   if (version->count() != 0) {
     arguments.print = {fmt::format("{} {}", program_name, program_version)};
   } else {

@@ -20,12 +20,14 @@ struct Arguments {
   EngineRequest engine;
 
   Flag<> prp, pm1, send, status, wait, info, bench, compare, report;
+  Flag<> json, no_files, html, prometheus, pause, resume, finish, clean;
+  Flag<std::string> on_result, on_error;
   Flag<std::string> shift, factors;  // what is valid depends on the exponent
   Flag<std::string> fft_length;
   Flag<std::uint32_t> iterations, proof_power, workers, worker, threads;
   Flag<Bound> b1, b2;
-  Flag<double> proof_disk_gb;
-  Flag<fs::path> proof_folder, verify;
+  Flag<double> proof_disk_gb, time_limit;
+  Flag<fs::path> proof_folder, verify, output;
   Flag<Devices> devices;
   Flag<SelfTestCommand> self_test;
   Flag<MemoryTestCommand> memory_test;

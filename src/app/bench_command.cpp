@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "engine/choice/timing.hpp"
+#include "kinds/prp/gerbicz.hpp"
 #include "run/batch_sizer.hpp"
 
 namespace lehmer {
@@ -15,9 +16,15 @@ namespace {
 std::string time_engine(Engine& engine, Exponent exponent, const BenchCommand& command,
                         Console& console) {
   const bool on_cpu = engine.is_on_cpu();  // where one iteration may take seconds
-  const double seconds = seconds_per_iteration(
-      engine, exponent, {.seconds_per_pass = BatchSizer::target_seconds, .passes = on_cpu ? 3 : 7});
-  const double test_seconds = seconds * (exponent - 2);
+  TimingEffort effort{.seconds_per_pass = BatchSizer::target_seconds, .passes = on_cpu ? 3 : 7};
+  double squarings = exponent - 2;
+  if (command.is_prp) {
+    const Gerbicz gerbicz = gerbicz_of(prp_start(exponent, 0));
+    effort.gerbicz_block = gerbicz.block;
+    squarings = exponent * (1 + 1.0 / gerbicz.longest_interval());  // with those of the checks
+  }
+  const double seconds = seconds_per_iteration(engine, exponent, effort);
+  const double test_seconds = seconds * squarings;
   const auto length = length_text(engine.fft_length());
   console.report({"bench",
                   fmt::format("{:>10}  {:<6} {:>7}  {:>10.1f}  {:>10}", exponent, engine.name(),
@@ -26,7 +33,8 @@ std::string time_engine(Engine& engine, Exponent exponent, const BenchCommand& c
                    {"engine", std::string(engine.name())},
                    {"fft-length", engine.fft_length().value_or(0)},
                    {"us-per-iteration", 1e6 * seconds},
-                   {"test-seconds", test_seconds}}});
+                   {"test-seconds", test_seconds},
+                   {"test", command.is_prp ? "PRP" : "LL"}}});
   if (!command.wants_report) return {};
   return fmt::format("| {} | {} | {} | {:.1f} | {} | {:016x} |\n", exponent, engine.name(), length,
                      1e6 * seconds, duration_text(test_seconds),
@@ -73,7 +81,8 @@ std::string report(const Gpu* gpu, const std::string& rows) {
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console) {
   const auto factory = make_factory(request, console);
   const Gpu* gpu = factory->gpu();
-  console.notice(fmt::format("Timing Lucas-Lehmer iterations on {}.", device_name(gpu)));
+  console.notice(fmt::format("Timing {} iterations on {}.", command.is_prp ? "PRP" : "Lucas-Lehmer",
+                             device_name(gpu)));
   console.heading("  exponent  engine  length     us/iter  whole test");
   std::string rows;
   for (const Exponent exponent : command.exponents) {

@@ -3,17 +3,22 @@
 
 #include <span>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "app/console.hpp"
 #include "app/options.hpp"
+#include "app/run_services.hpp"
 #include "kinds/ll/known_residues.hpp"
+#include "kinds/prp/proof/leftovers.hpp"
 #include "platform/platform.hpp"
+#include "run/result.hpp"
 
 namespace lehmer {
 
 void run_command(const TestCommand& command, const EngineRequest& request, Console& console);
+void run_command(const ListCommand& command, const EngineRequest& request, Console& console);
+void run_command(const ControlCommand& command, const EngineRequest& request, Console& console);
+void run_command(const CleanCommand& command, const EngineRequest& request, Console& console);
 void run_command(const QueueCommand& command, const EngineRequest& request, Console& console);
 void run_command(const StatusCommand& command, const EngineRequest& request, Console& console);
 void run_command(const VerifyCommand& command, const EngineRequest& request, Console& console);
@@ -22,6 +27,21 @@ void run_command(const SelfTestCommand& command, const EngineRequest& request, C
 void run_command(const BenchCommand& command, const EngineRequest& request, Console& console);
 void run_command(const TuneCommand& command, const EngineRequest& request, Console& console);
 void print_info(const EngineRequest& request, Console& console);
+
+// Nothing if it has stopped before its verdict, or has had its result already.
+std::optional<Result> run_test(const TestCommand& command, const EngineRequest& request,
+                               RunServices& services, Console& console);
+
+inline RunServices::Scope scope_of(const TestCommand& command) {
+  return command.leaves_no_files ? RunServices::Scope::no_files : RunServices::Scope::folder;
+}
+
+// Of the current folder. The caller may hold the claim of one exponent.
+std::vector<LeftoverResidues> find_leftovers(const ServedFiles& files, Exponent claimed = 0);
+std::string leftover_text(const LeftoverResidues& leftover);
+
+// None if there is no driver, or the request is for the CPU.
+std::vector<Gpu> gpus_if_any(const EngineRequest& request);
 
 // The self-test on any list. Throws ArithmeticError unless every residue that it ran matched.
 void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& request,
@@ -54,8 +74,5 @@ inline Gpu required_gpu(EngineRequest request, Console& console) {
 
 // Returns the answer for the user, which is empty if this is no key of ours.
 std::string apply_key(char key, Settings& settings);
-
-// Reads the keyboard for as long as the thread lives, if the settings ask for that.
-std::jthread listen_for_keys(LiveSettings& settings, Console& console);
 
 }  // namespace lehmer

@@ -124,7 +124,7 @@ struct Key {
   void (*apply)(Settings&, Value);
 };
 
-const std::array<Key, 29> ini_keys{{
+const std::array<Key, 31> ini_keys{{
     {"WorkFile", [](Settings& s, Value v) { s.work_file = v.path(); }},
     {"ResultsFile", [](Settings& s, Value v) { s.results_file = v.path(); }},
     {"SaveAllCheckpoints", [](Settings& s, Value v) { s.keep_checkpoints = v.is_on(); }},
@@ -132,7 +132,7 @@ const std::array<Key, 29> ini_keys{{
     {"DeviceNumber", set_devices},
     {"PrintDeviceInfo", [](Settings& s, Value v) { s.print_info = v.is_on(); }},
     {"Interactive", [](Settings& s, Value v) { s.keys = v.is_on(); }},
-    {"CheckpointIterations", [](Settings& s, Value v) { s.test.checkpoint_interval = v.count(1); }},
+    {"CheckpointIterations", [](Settings& s, Value v) { s.set_checkpoint_interval(v.count(0)); }},
     {"ReportIterations", [](Settings& s, Value v) { s.test.report_interval = v.count(1); }},
     {"ErrorLimit", set_error_limit},
     {"ErrorReset", [](Settings& s, Value v) { s.error_reset_percent = v.count(0, 100); }},
@@ -143,6 +143,9 @@ const std::array<Key, 29> ini_keys{{
     {"Stage2Memory",
      [](Settings& s, Value v) { s.pm1.memory_gb = parse_gigabytes(v.key, v.word()); }},
     {"KeepStage1", [](Settings& s, Value v) { s.pm1.keeps_stage_1 = v.is_on(); }},
+    {"User", [](Settings& s, Value v) { s.author.user = parse_name(v.key, trimmed(v.text)); }},
+    {"Computer",
+     [](Settings& s, Value v) { s.author.computer = parse_name(v.key, trimmed(v.text)); }},
     {"Polite", set_polite},
     {"PoliteValue", [](Settings& s, Value v) { s.polite_interval = v.count(0); }},
     {"FFTLength", [](Settings& s, Value v) { s.set_fft_length(v.word()); }},

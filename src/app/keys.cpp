@@ -6,7 +6,6 @@
 #include "app/commands.hpp"
 #include "app/settings.hpp"
 #include "base/errors.hpp"
-#include "platform/platform.hpp"
 
 namespace lehmer {
 namespace {
@@ -46,13 +45,28 @@ std::string keep_text(const Settings& s) {
                      s.keep_folder.string());
 }
 
+std::string checkpoint_text(const Settings& s) {
+  const auto interval = s.test.checkpoint_interval;
+  return fmt::format("CheckpointIterations={}",
+                     interval == TestSettings::by_the_clock ? 0 : interval);
+}
+
+constexpr const char* key_list =
+    "Keys, where upper case raises a setting and lower case lowers it:\n"
+    "  T t  iterations between checkpoints     s  keep every checkpoint, or not\n"
+    "  Y y  iterations between reports         p  be polite, or not\n"
+    "  F f  the FFT length                     n  estimate the time left anew\n"
+    "  I i  the round-off limit                m  read the output settings again\n"
+    "  R r  ErrorReset                         z  show the settings\n"
+    "  O o  iterations between polite waits    ?  show this list\n"
+    "Ctrl-C saves and exits.";
+
 std::string settings_text(const Settings& s) {
   return fmt::format(
-      "Settings (ini file {}):\n  WorkFile={} ResultsFile={}\n  CheckpointIterations={} "
+      "Settings (ini file {}):\n  WorkFile={} ResultsFile={}\n  {} "
       "ReportIterations={}\n  ErrorLimit={} ErrorReset={}\n  {}\n  {}",
-      s.ini_file.string(), s.work_file.string(), s.results_file.string(),
-      s.test.checkpoint_interval, s.test.report_interval, s.error_limit(), s.error_reset_percent,
-      polite_text(s), keep_text(s));
+      s.ini_file.string(), s.work_file.string(), s.results_file.string(), checkpoint_text(s),
+      s.test.report_interval, s.error_limit(), s.error_reset_percent, polite_text(s), keep_text(s));
 }
 
 std::string reread_output(Settings& settings) {
@@ -68,8 +82,11 @@ std::string reread_output(Settings& settings) {
 std::string apply_step(char lower, Way way, Settings& s) {
   switch (lower) {
     case 't':
+      // From the clock, the first step starts at CUDALucas's default.
+      if (s.test.checkpoint_interval == TestSettings::by_the_clock)
+        s.test.checkpoint_interval = 100'000;
       s.test.checkpoint_interval = step(s.test.checkpoint_interval, way);
-      return fmt::format("CheckpointIterations={}", s.test.checkpoint_interval);
+      return checkpoint_text(s);
     case 'y':
       s.test.report_interval = step(s.test.report_interval, way);
       return fmt::format("ReportIterations={}", s.test.report_interval);
@@ -116,6 +133,8 @@ std::string apply_key(char key, Settings& settings) {
       return "The estimate of the time left starts again.";
     case 'z':
       return settings_text(settings);
+    case '?':
+      return key_list;
     case 'm':
       return reread_output(settings);
     default:
@@ -123,22 +142,6 @@ std::string apply_key(char key, Settings& settings) {
       return apply_step(upper ? static_cast<char>(key - 'A' + 'a') : key,
                         upper ? Way::up : Way::down, settings);
   }
-}
-
-std::jthread listen_for_keys(LiveSettings& settings, Console& console) {
-  if (!settings.get().keys) return {};
-  return std::jthread([&settings, &console](const std::stop_token& stop) {
-    const auto keyboard = platform::open_keyboard();
-    while (!stop.stop_requested()) {
-      const auto key = keyboard->next_key(std::chrono::milliseconds(100));
-      if (!key) continue;
-      Settings changed = settings.get();
-      const auto answer = apply_key(*key, changed);
-      if (answer.empty()) continue;
-      console.paragraph(answer);
-      settings.set(std::move(changed));
-    }
-  });
 }
 
 }  // namespace lehmer

@@ -7,7 +7,9 @@
 #include <exception>
 #include <thread>
 
+#include "app/card_processes.hpp"
 #include "app/commands.hpp"
+#include "app/exit_code.hpp"
 #include "base/errors.hpp"
 #include "base/side_thread.hpp"
 #include "base/stopwatch.hpp"
@@ -15,20 +17,6 @@
 
 namespace lehmer {
 namespace {
-
-// docs/usage.md lists these for users. A number never changes its meaning.
-enum class ExitCode {
-  ok = 0,
-  file = 1,
-  usage = 2,
-  no_device = 3,
-  arithmetic = 4,
-  checkpoint = 5,
-  device_failure = 6,
-  internal = 7,
-  restart = 8,
-  invalid_proof = 9,
-};
 
 // For failures that cannot be thrown. To the files such an end is like a kill, which they survive.
 class LastWords {
@@ -64,6 +52,7 @@ class LastWords {
   [[noreturn]] static void end(const char* cause) {
     if (Console* const first = console.exchange(nullptr)) {
       first->error(cause);
+      first->settle_listeners();
     } else {
       std::this_thread::sleep_for(std::chrono::milliseconds(200));  // another thread is saying it
     }
@@ -82,10 +71,18 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
     console.error(cause_of(error));
     return code;
   };
+  // The parent of a card's process has said all that the options lead to, and runs the hooks.
+  const bool is_for_card = console.format() == Console::Format::relay;
+  std::optional<Hooks> hooks;  // they hear of a failure too
   try {
     discount_suspensions();
-    const Options options = parse_options(arguments, warn_on(console));
-    if (options.print_info) print_info(options.engine, console);
+    const Options options = parse_options(arguments, [&](const std::string& text) {
+      if (!is_for_card) console.warn(text);
+    });
+    if (!is_for_card && !(options.hooks.on_result + options.hooks.on_error).empty()) {
+      hooks.emplace(options.hooks, console);
+    }
+    if (options.print_info && !is_for_card) print_info(options.engine, console);
     if (!options.notice.empty()) console.notice(options.notice);
     std::visit([&](const auto& command) { run_command(command, options.engine, console); },
                options.command);
@@ -108,8 +105,10 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
   } catch (const InvalidProof& error) {
     return fail(error, ExitCode::invalid_proof);
   } catch (const DeviceLost& error) {
-    return fail(Error(std::string(error.what()) + ". Start lehmer again to resume"),
-                ExitCode::restart);
+    const char* advice = is_for_card ? "" : ". Start lehmer again to resume";
+    return fail(Error(std::string(error.what()) + advice), ExitCode::restart);
+  } catch (const ProcessFailure& error) {
+    return fail(error, error.code);
   } catch (const DeviceError& error) {
     return fail(error, ExitCode::device_failure);
   } catch (const std::exception& error) {
@@ -123,10 +122,15 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
 int main(int argc, char** argv) try {
   using lehmer::Console;
   lehmer::platform::open_standard_streams();
-  const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   // Ahead of the parser, so that a script gets the parser's errors as JSON too.
   const bool json = std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
-  Console console(json ? Console::Format::json : Console::Format::text);
+  auto format = json ? Console::Format::json : Console::Format::text;
+  if (!arguments.empty() && arguments.back() == lehmer::card_process_flag) {
+    arguments.pop_back();
+    format = Console::Format::relay;
+  }
+  Console console(format);
   const lehmer::LastWords last_words(console);
   const auto code = static_cast<int>(lehmer::run(arguments, console));
   if (lehmer::SideThread::any_left_behind()) std::_Exit(code);

@@ -1,54 +1,138 @@
-// lehmer without an exponent: the assignments of the work file.
+// lehmer without an exponent: the assignments of the work files.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
+#include "app/card_processes.hpp"
 #include "app/commands.hpp"
 #include "app/run_display.hpp"
 #include "base/errors.hpp"
+#include "base/version.hpp"
+#include "platform/process.hpp"
 #include "queue/assignment_run.hpp"
-#include "queue/other_queues.hpp"
 #include "queue/workers.hpp"
 
 namespace lehmer {
 namespace {
 
-void run_queue(const QueueCommand& command, const std::vector<EngineRequest>& requests,
-               Console& console) {
+void name_leftovers(const ServedFiles& files, Console& console, Exponent claimed = 0) {
+  for (const auto& leftover : find_leftovers(files, claimed))
+    console.notice(leftover_text(leftover));
+}
+
+// `requests` are by the workers' numbers.
+void run_queue(const QueueCommand& command, const std::map<std::size_t, EngineRequest>& requests,
+               std::size_t all_workers, RunServices& services, Console& console) {
   const RunContext context = program_context(console);
-  LiveSettings settings(command.settings);
-  WorkQueue queue(command.settings.work_file, context.folder, warn_on(console), context.stop);
+  WorkQueues queues(command.files(), context);
   std::vector<Worker> workers;
-  for (const EngineRequest& request : requests) {
-    const auto index = static_cast<std::int64_t>(workers.size());
+  for (const auto& numbered : requests) {
+    const EngineRequest& request = numbered.second;
+    const auto index = static_cast<std::int64_t>(numbered.first);
     auto name = fmt::format("worker {}", index);
     if (request.device) name += fmt::format(" (GPU {})", *request.device);
+    const auto open = [&] {
+      const auto factory = make_factory(request, console);
+      if (!request.device && !request.kind) return;  // it has not looked for a card yet
+      console.tell(CardNews::of(CardNews::What::present, factory->gpu()));
+    };
     const auto run = [&, name, index](const Job& job, const std::function<void()>& free_gpu) {
       const Assignment& work = job.assignment;
+      const fs::path& file = job.queue->work_file();
       if (!job.is_retry) {
         console.report({"assignment",
-                        fmt::format("M{} from {} goes to {}.", work.exponent,
-                                    queue.work_file().string(), name),
+                        fmt::format("M{} from {} goes to {}.", work.exponent, file.string(), name),
                         {{"exponent", work.exponent}, {"aid", work.aid}, {"worker", index}}});
       }
-      TestPlan plan = settings.plan_for(work, request);
-      plan.workers = requests.size();
-      plan.on_gpu_free = free_gpu;
-      RunDisplay display(console, settings, work);
-      run_assignment(queue, job, std::move(plan), context, display);
+      RunDisplay display(console, services.settings, work);
+      TestPlan plan = services.plan_for(work, request, file);
+      plan.workers = all_workers;
+      plan.on_gpu_free = [&] {
+        display.left_card();
+        free_gpu();
+      };
+      run_assignment(job, std::move(plan), context, display);
+      if (!job.yield->reason().empty()) name_leftovers(command.files(), console, work.exponent);
     };
-    workers.push_back({name, [&] { make_factory(request, console); }, run});
+    const auto on_failure = [&](const std::exception& cause) {
+      note_failure(cause, request, console);
+      // The card's other workers save, and all go on in a new process.
+      const bool is_lost = dynamic_cast<const DeviceLost*>(&cause) != nullptr ||
+                           dynamic_cast<const ArithmeticError*>(&cause) != nullptr;
+      if (is_lost && console.format() == Console::Format::relay) platform::request_stop();
+    };
+    workers.push_back({name, open, run, numbered.first, on_failure});
   }
-  if (workers.size() > 1) console.give_up_bar();
-  const auto keys = listen_for_keys(settings, console);
-  run_workers(queue, workers, command.wait ? WhenIdle::wait : WhenIdle::exit, context);
+  run_workers(queues, workers,
+              {command.wait ? WhenIdle::wait : WhenIdle::exit,
+               [&] { return services.requests.is_finishing(); }},
+              context);
+}
+
+void run_for_card(const QueueCommand& command, EngineRequest request, Console& console) {
+  platform::take_name(program_name);
+  const CardOrder order = CardOrder::receive();
+  const auto services = std::make_shared<RunServices>(command.settings, console,
+                                                      RunServices::Scope::card, order.finish_stamp);
+  run_detached([services] {
+    while (const auto key = platform::next_input_byte()) {
+      Settings changed = services->settings.get();
+      apply_key(*key, changed);
+      services->settings.set(std::move(changed));
+    }
+    platform::request_stop();
+  });
+  const Gpu card = order.proven_card(supervision_of(request));
+  console.tell(CardNews::of(CardNews::What::proven, &card));
+  request.device = card.index;
+  std::map<std::size_t, EngineRequest> requests;
+  for (const std::size_t worker : order.workers) requests.emplace(worker, request);
+  run_queue(command, requests, order.all_workers, *services, console);
+}
+
+std::vector<CardOrder> orders_for(const std::vector<EngineRequest>& requests,
+                                  const std::vector<Gpu>& gpus, std::int64_t finish_stamp) {
+  std::vector<CardOrder> orders;
+  for (std::size_t worker = 0; worker < requests.size(); ++worker) {
+    const int index = requests[worker].device.value_or(0);
+    auto order = std::ranges::find(orders, index, [](const auto& one) { return one.gpu.index; });
+    if (order == orders.end()) {
+      const auto gpu = std::ranges::find(gpus, index, &Gpu::index);
+      order = orders.insert(
+          order, {gpu != gpus.end() ? *gpu : Gpu{index, ""}, {}, requests.size(), finish_stamp});
+    }
+    order->workers.push_back(worker);
+  }
+  return orders;
+}
+
+void say_there_is_no_work(const QueueCommand& command, Console& console) {
+  const auto others = unserved_work(command.files(), ".");
+  for (const auto& sentence : others) console.notice(sentence);
+  if (!others.empty()) return;
+  console.notice(fmt::format(
+      "There is no {}, and so no work. To test one exponent: lehmer 86243. For a list on standard "
+      "input: lehmer - (-h for help)",
+      command.settings.work_file.string()));
 }
 
 }  // namespace
 
+std::vector<Gpu> gpus_if_any(const EngineRequest& request) {
+  if (request.kind == EngineKind::gmp) return {};
+  try {
+    return list_gpus_within(supervision_of(request));
+  } catch (const DeviceUnavailable&) {
+    return {};
+  }
+}
+
+// AutoPrimeNet expects each of its workers to get on, so each has one here.
 std::vector<EngineRequest> worker_requests(const QueueCommand& command,
                                            const EngineRequest& request) {
+  const auto numbered = std::min<std::size_t>(command.files().list().size() - 1, max_workers);
   std::vector<int> devices = command.settings.devices.listed;
   if (command.settings.devices.all && request.kind == EngineKind::gmp) {
     devices = {0};
@@ -58,9 +142,13 @@ std::vector<EngineRequest> worker_requests(const QueueCommand& command,
     } catch (const DeviceUnavailable& cause) {
       throw DeviceUnavailable(fmt::format("cannot use any GPU: {}", cause.what()));
     }
+  } else if (devices.empty() && numbered > 1) {
+    for (const Gpu& gpu : gpus_if_any(request)) {
+      if (devices.size() < numbered) devices.push_back(gpu.index);
+    }
   }
   std::vector<EngineRequest> requests(
-      command.workers.value_or(std::max<std::size_t>(devices.size(), 1)), request);
+      command.workers.value_or(std::max<std::size_t>({devices.size(), numbered, 1})), request);
   for (std::size_t i = 0; i < requests.size() && !devices.empty(); ++i) {
     requests[i].device = devices[i % devices.size()];
   }
@@ -69,17 +157,22 @@ std::vector<EngineRequest> worker_requests(const QueueCommand& command,
 
 void run_command(const QueueCommand& command, const EngineRequest& request, Console& console) {
   platform::catch_stop_signals();
-  if (!command.wait && !Intake(command.settings.work_file).has_any_file()) {
-    const auto others = unserved_work(command.settings.work_file, ".");
-    for (const auto& sentence : others) console.notice(sentence);
-    if (!others.empty()) return;
-    return console.notice(fmt::format(
-        "There is no {}, and so no work. To test one exponent: lehmer 86243 (-h for help)",
-        command.settings.work_file.string()));
+  if (console.format() == Console::Format::relay) return run_for_card(command, request, console);
+  const auto is_there = [](const fs::path& file) { return Intake(file).has_any_file(); };
+  if (!command.wait && std::ranges::none_of(command.files().list(), is_there)) {
+    return say_there_is_no_work(command, console);
   }
   const auto requests = worker_requests(command, request);
-  console.open_log(log_file);
-  run_queue(command, requests, console);
+  RunServices services(command.settings, console);
+  name_leftovers(command.files(), console);
+  if (const auto gpus = command.wait ? gpus_if_any(request) : std::vector<Gpu>{}; !gpus.empty()) {
+    return run_card_processes(orders_for(requests, gpus, services.requests.earlier_stamp()),
+                              services, console);
+  }
+  services.listen_for_keys();
+  std::map<std::size_t, EngineRequest> numbered;
+  for (const EngineRequest& one : requests) numbered.emplace(numbered.size(), one);
+  run_queue(command, numbered, requests.size(), services, console);
 }
 
 }  // namespace lehmer

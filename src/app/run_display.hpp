@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "app/card_reporter.hpp"
 #include "app/console.hpp"
 #include "app/report_line.hpp"
 #include "app/settings.hpp"
@@ -21,10 +22,24 @@ namespace lehmer {
 
 class RunDisplay final : public RunObserver {
  public:
-  RunDisplay(Console& console, const LiveSettings& settings, const TestSpec& spec)
-      : console_(console), settings_(settings), spec_(spec) {}
+  enum class Detail { course, verdict };
+
+  RunDisplay(Console& console, const LiveSettings& settings, const TestSpec& spec,
+             Detail detail = Detail::course)
+      : console_(console), settings_(settings), spec_(spec), is_brief_(detail == Detail::verdict) {}
+  RunDisplay(const RunDisplay&) = delete;
+  RunDisplay& operator=(const RunDisplay&) = delete;
+  ~RunDisplay() override { left_card(); }
+
+  // Once it has finished.
+  [[nodiscard]] const std::optional<Result>& result() const { return result_; }
+  [[nodiscard]] const Event& result_event() const { return result_event_; }
+
+  void left_card() { card_.left(); }
 
   void started(const TestState& state, const Engine& engine, const Gpu* gpu) override {
+    card_.started(gpu);
+    if (is_brief_) return;
     note_unused_settings(engine, gpu);
     const auto device = device_name(gpu);
     const auto pci_bus_id = gpu != nullptr ? gpu->pci_bus_id : "";
@@ -56,6 +71,7 @@ class RunDisplay final : public RunObserver {
   }
 
   void advanced(const LiveProgress& progress) override {
+    card_.advanced(progress);
     if (since_bar_.seconds() < 0.1) return;
     since_bar_ = {};
     const std::uint32_t iteration = progress.iteration;
@@ -69,6 +85,8 @@ class RunDisplay final : public RunObserver {
   void restart_estimate() override { estimate_seconds_ = estimate_iterations_ = 0; }
 
   void reported(const Report& report) override {
+    card_.reported(report.round_off);
+    if (is_brief_) return;
     const double seconds_left = report.seconds_per_iteration * (last_iteration_ - report.iteration);
     const double microseconds = 1e6 * report.seconds_per_iteration;
     Event event{
@@ -95,6 +113,7 @@ class RunDisplay final : public RunObserver {
   }
 
   void rolled_back(const Rollback& rollback) override {
+    card_.rolled_back(rollback);
     console_.warn(fmt::format("M{}: {} by {}; going back to {}{}", exponent_, rollback.cause,
                               place_text(rollback.failed_by_iteration),
                               place_text(rollback.back_to_iteration),
@@ -102,6 +121,7 @@ class RunDisplay final : public RunObserver {
   }
 
   void verified(std::uint32_t iteration, double seconds) override {
+    if (is_brief_) return;
     console_.progress({lower_case(spec_.kind->check),
                        fmt::format("M{}  iteration {} passed the {} check in {:.1f} s", exponent_,
                                    iteration, spec_.kind->check, seconds),
@@ -111,8 +131,9 @@ class RunDisplay final : public RunObserver {
   void stopped(const TestState& state, const fs::path& checkpoint) override {
     console_.report(
         {"stop",
-         fmt::format("M{} stopped at {}, res64 {}; saved in {}", exponent_,
-                     place_text(state.iteration), res64_text(state.res64()), checkpoint.string()),
+         fmt::format("M{} stopped at {}, res64 {}; {}", exponent_, place_text(state.iteration),
+                     res64_text(state.res64()),
+                     checkpoint.empty() ? "not saved" : "saved in " + checkpoint.string()),
          {{"exponent", exponent_},
           {"iteration", state.iteration},
           {"res64", res64_text(state.res64())},
@@ -120,7 +141,16 @@ class RunDisplay final : public RunObserver {
           {"checkpoint", checkpoint.string()}}});
   }
 
+  void paused() override {
+    left_card();
+    console_.report({"pause",
+                     fmt::format("M{} is paused, until: lehmer --resume", exponent_),
+                     {{"exponent", exponent_}}});
+  }
+
   void finished(const Result& result) override {
+    card_.finished();
+    result_ = result;
     if (result.is_for_nobody) return console_.notice(verdict_text(result));
     Event event{"result", verdict_text(result), {{"exponent", exponent_}}};
     auto& fields = event.fields;
@@ -139,10 +169,29 @@ class RunDisplay final : public RunObserver {
                                  {"error-code", error_code(result.errors)},
                                  {"seconds", result.seconds},
                                  {"test", std::string(spec_.kind->name)}});
+    if (!result.factors.empty()) fields.emplace_back("known-factors", factor_list(result.factors));
+    if (result.factors.empty() && (result.is_prime() || result.status == "C")) {
+      fields.emplace_back("digits", digit_count(exponent_));
+      if (result.is_prime() || !is_brief_) console_.heading(verdict_in_words(result));
+    }
     console_.report(event);
+    result_event_ = std::move(event);
+  }
+
+  void recorded() override {
+    if (!result_event_.kind.empty()) console_.say({Message::Form::recorded, result_event_});
   }
 
  private:
+  [[nodiscard]] std::string verdict_in_words(const Result& result) const {
+    const char* verdict = !result.is_prime()       ? "not prime"
+                          : spec_.kind == &ll_kind ? "prime"
+                                                   : "probably prime";
+    const auto digits = digit_count(exponent_);
+    return fmt::format("2^{} - 1 is {}. It has {} digit{}.", exponent_, verdict, digits,
+                       digits == 1 ? "" : "s");
+  }
+
   [[nodiscard]] double fraction_done(std::uint32_t iteration) const {
     return 1.0 * iteration / last_iteration_;
   }
@@ -201,7 +250,11 @@ class RunDisplay final : public RunObserver {
   Console& console_;
   const LiveSettings& settings_;
   TestSpec spec_;
+  bool is_brief_;
   Exponent exponent_ = spec_.exponent;
+  CardReporter card_{console_, exponent_, spec_.kind->counts_squarings};
+  std::optional<Result> result_;
+  Event result_event_;
   bool counts_squarings_ = spec_.kind->counts_squarings;
   // Where this run will end.
   std::uint32_t last_iteration_ =

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -79,6 +80,16 @@ void Settings::use_work_file(fs::path file) {
   refuse_files_with_two_jobs(*this);
 }
 
+Settings Settings::for_work_file(const fs::path& file) const {
+  Settings settings = *this;
+  if (file == work_file) return settings;
+  if (worker_number || WorkFile::worker_number_of(file)) {
+    settings.results_file = Settings{}.results_file;
+  }
+  settings.use_work_file(file);
+  return settings;
+}
+
 void Settings::set_error_limit(std::uint32_t limit) {
   test.round_off_limit = static_cast<float>(std::clamp(limit, 1U, max_error_limit)) / 100;
 }
@@ -87,7 +98,8 @@ std::uint32_t Settings::error_limit() const {
   return static_cast<std::uint32_t>(std::lround(100 * test.round_off_limit));
 }
 
-TestPlan LiveSettings::plan_for(const Assignment& work, const EngineRequest& request) const {
+TestPlan LiveSettings::plan_for(const Assignment& work, const EngineRequest& request,
+                                const fs::path& work_file) const {
   const auto controls = [this] {
     const Settings now = get();
     RunControls wanted{now.test, {}, now.length_steps, now.estimate_resets};
@@ -95,9 +107,11 @@ TestPlan LiveSettings::plan_for(const Assignment& work, const EngineRequest& req
     if (now.polite && now.polite_interval != 0) wanted.test.max_batch = now.polite_interval;
     return wanted;
   };
-  const Settings now = get();
-  return {work,          request,          wishes_,           controls,
-          now.work_file, now.results_file, now.worker_number, now.fft_length};
+  const Settings now = work_file.empty() ? get() : get().for_work_file(work_file);
+  TestPlan plan{work,          request,          wishes_,           controls,
+                now.work_file, now.results_file, now.worker_number, now.fft_length};
+  plan.author = now.author;
+  return plan;
 }
 
 std::uint32_t parse_count(std::string_view name, std::string_view text, std::uint32_t least,
@@ -108,6 +122,45 @@ std::uint32_t parse_count(std::string_view name, std::string_view text, std::uin
                                  in_quotes(text)));
   }
   return *value;
+}
+
+double parse_duration(std::string_view name, std::string_view text) {
+  constexpr std::array unit_seconds{86400, 3600, 60, 1};
+  auto rest = lower_case(trimmed(text));
+  if (std::ranges::count(rest, ':') == 2) {
+    rest[rest.find(':')] = 'h';
+    rest[rest.find(':')] = 'm';
+    rest += 's';
+  } else if (parse_number<double>(rest)) {
+    rest += 's';
+  }
+  double seconds = 0;
+  while (!rest.empty()) {
+    const auto end = std::min(rest.find_first_not_of("0123456789."), rest.size() - 1);
+    const auto number = parse_number<double>(rest.substr(0, end));
+    const auto unit = std::string_view("dhms").find(rest[end]);
+    if (!number || unit == std::string_view::npos) break;
+    seconds += *number * unit_seconds.at(unit);
+    rest.erase(0, end + 1);
+  }
+  if (rest.empty() && seconds > 0 && seconds < 1e9) return seconds;
+  throw UsageError(fmt::format("{} needs a time such as 90s, 45m, 1h30m, 2d or 1:30:00, not {}",
+                               name, in_quotes(text)));
+}
+
+// AutoPrimeNet tells programs' results apart by a search for these words anywhere in the line.
+std::string parse_name(std::string_view name, std::string_view text) {
+  constexpr std::size_t longest = 64;
+  if (text.empty() || text.size() > longest || printable(text) != text) {
+    throw UsageError(fmt::format("{} needs a name of 1 to {} bytes of plain UTF-8 text, not {}",
+                                 name, longest, in_quotes(text)));
+  }
+  if (text.find("CUDALucas v") != std::string_view::npos ||
+      text.find("CUDAPm1 v") != std::string_view::npos) {
+    throw UsageError(fmt::format("with {} as {}, AutoPrimeNet would misread every result",
+                                 in_quotes(text), name));
+  }
+  return std::string(text);
 }
 
 double parse_gigabytes(std::string_view name, std::string_view text) {

@@ -43,6 +43,14 @@ struct Settings {
   // Throws a UsageError if a file would have two jobs.
   void use_work_file(fs::path file);
 
+  // Those that `lehmer FILE` would have.
+  [[nodiscard]] Settings for_work_file(const fs::path& file) const;
+
+  // 0 leaves it to the clock.
+  void set_checkpoint_interval(std::uint32_t iterations) {
+    test.checkpoint_interval = iterations != 0 ? iterations : TestSettings::by_the_clock;
+  }
+
   // In hundredths; it is moved into its range, as CUDALucas does.
   void set_error_limit(std::uint32_t limit);
   [[nodiscard]] std::uint32_t error_limit() const;
@@ -60,6 +68,8 @@ struct Settings {
   TestSettings test;
   ProofWishes proof;
   Pm1Wishes pm1;
+  Author author;
+  std::optional<double> time_limit;  // in seconds
   bool polite = false;
   std::uint32_t polite_interval = 1;
   std::uint32_t error_reset_percent = 85;
@@ -90,8 +100,9 @@ class LiveSettings {
     settings_ = std::move(settings);
   }
 
-  // It follows these settings, which must outlive it.
-  [[nodiscard]] TestPlan plan_for(const Assignment& work, const EngineRequest& request) const;
+  // It follows these settings, which must outlive it. An empty `work_file` stands for theirs.
+  [[nodiscard]] TestPlan plan_for(const Assignment& work, const EngineRequest& request,
+                                  const fs::path& work_file) const;
 
  private:
   KindWishes wishes_;
@@ -105,6 +116,12 @@ inline constexpr std::uint32_t max_count = 0x7FFF'FFFF;
 std::uint32_t parse_count(std::string_view name, std::string_view text, std::uint32_t least,
                           std::uint32_t most = max_count);
 double parse_gigabytes(std::string_view name, std::string_view text);
+
+// 90 (seconds), 45m, 1h30m, 2d or 1:30:00. Throws as above.
+double parse_duration(std::string_view name, std::string_view text);
+
+// Of a user or a computer, for a result line. Throws as above.
+std::string parse_name(std::string_view name, std::string_view text);
 
 // The defaults, with an ini file's settings. A line that sets nothing is passed to `warn`. A value
 // that cannot be used throws UsageError; a file that cannot, FileError.

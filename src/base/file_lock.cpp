@@ -50,6 +50,14 @@ bool FileLock::is_ours(const fs::path& file) {
   return platform::is_marked(with_suffix(file, ".lck"), folder_of(file) / anchor_name);
 }
 
+// In this order, since a lock of ours comes after its guard and goes before it.
+bool FileLock::is_awaited(const fs::path& file) {
+  std::error_code absent;
+  const auto lock_file = with_suffix(file, ".lck");
+  return exists(lock_file, absent) && !is_ours(file) && exists(lock_file, absent) &&
+         platform::is_byte_locked(folder_of(file) / anchor_name, byte_for(file));
+}
+
 bool FileLock::try_take() {
   const auto anchor = folder_of(file_) / anchor_name;
   try {

@@ -29,6 +29,9 @@ class FileLock {
   // Whether the file has a lock that some lehmer made.
   static bool is_ours(const fs::path& file);
 
+  // Whether a lehmer that is running waits for another program's lock on the file.
+  static bool is_awaited(const fs::path& file);
+
  private:
   bool try_take();
   void clear_if_stale(const Warn& warn) const;

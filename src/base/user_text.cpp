@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace lehmer {
 namespace {
@@ -119,6 +120,23 @@ std::string in_quotes(std::string_view text) {
     shown += is_printable(c) ? std::string(1, c) : escaped(c);
   }
   return shown + (text.size() > max_shown ? "...'" : "'");
+}
+
+std::string with_ids_masked(std::string text) {
+  // A mistyped one is nearly as good, and a factor, which follows a slash, is none.
+  constexpr std::string_view hex = "0123456789ABCDEFabcdef";
+  constexpr std::size_t shown = 4;
+  for (auto start = text.find_first_of(hex); start != std::string::npos;) {
+    const auto end = std::min(text.find_first_not_of(hex, start), text.size());
+    const auto size = end - start;
+    const bool is_factor =
+        start > 0 && text[start - 1] == '/' && is_digits(text.substr(start, size));
+    if (20 <= size && size <= 48 && !is_factor) {
+      text.replace(start + shown, size - shown, size - shown, '*');
+    }
+    start = text.find_first_of(hex, end);
+  }
+  return text;
 }
 
 std::string printable(std::string_view text) {

@@ -32,6 +32,9 @@ std::string lower_case(std::string_view text);
 // For a message: in quotes, cut short, and with every byte outside printable ASCII as \xNN.
 std::string in_quotes(std::string_view text);
 
+// With four digits left of each assignment ID: whoever has one can report under it.
+std::string with_ids_masked(std::string text);
+
 // For a terminal or a log: one line of limited length, with the bytes of control characters, and
 // those that are not UTF-8, as \xNN.
 std::string printable(std::string_view text);

@@ -49,7 +49,9 @@ std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& v
     for (const fs::path& file : files) {
       if (std::error_code absent; visited == most || !is_regular_file(file, absent)) continue;
       try {
-        visit(file, decode(read_file(file, max_checkpoint_bytes(test_)), test_));
+        const auto bytes = read_file(file, max_checkpoint_bytes(test_));
+        if (is_marked_as(CudalucasCopy::of_a_prime, bytes)) continue;  // a new test must be its own
+        visit(file, decode(bytes, test_));
         ++visited;
       } catch (const Error& cause) {
         faults.push_back(file.string() + ": " + cause.what());
@@ -61,9 +63,13 @@ std::vector<std::string> PeerFiles::visit_files(std::size_t most, const Visit& v
   return faults;
 }
 
-void PeerFiles::write_cudalucas(const TestState& state, FftLength fft_length) const {
+void PeerFiles::write_cudalucas(const TestState& state, FftLength fft_length,
+                                CudalucasCopy copy) const {
   const auto file = named("c");
-  if (progress_copy().is_stranger()) {
+  if (copy == CudalucasCopy::of_progress && own_copy(CudalucasCopy::of_a_prime).is_recognized()) {
+    return;  // an alert may yet attach it
+  }
+  if (own_copy(CudalucasCopy::of_progress).is_stranger() && !own_copy(copy).is_recognized()) {
     if (!as_save(file, decode_cudalucas).is_recognized()) {
       throw FileError(file.string() +
                       " is no checkpoint of this test. Until it is moved away, AutoPrimeNet sees "
@@ -73,11 +79,11 @@ void PeerFiles::write_cudalucas(const TestState& state, FftLength fft_length) co
     platform::rename_synced(file,
                             original.is_stranger() ? free_name(original.path()) : original.path());
   }
-  replace_own_file(file, encode_cudalucas(state, fft_length, CudalucasCopy::of_progress));
+  replace_own_file(file, encode_cudalucas(state, fft_length, copy));
 }
 
 void PeerFiles::withdraw_progress() const {
-  progress_copy().remove();
+  own_copy(CudalucasCopy::of_progress).remove();
   const auto original = with_suffix(named("c"), ".orig");
   std::error_code ignored;
   if (!exists(named("c"), ignored) && as_save(original, decode_cudalucas).is_recognized()) {
@@ -98,8 +104,9 @@ OwnedFile PeerFiles::as_save(const fs::path& file, Decode decode) const {
           [=, test = test_](std::string_view bytes) { return decode(bytes, test).spec() == test; }};
 }
 
-OwnedFile PeerFiles::progress_copy() const {
-  return {named("c"), max_checkpoint_bytes(test_), is_progress_copy};
+OwnedFile PeerFiles::own_copy(CudalucasCopy copy) const {
+  return {named("c"), max_checkpoint_bytes(test_),
+          [copy](std::string_view bytes) { return is_marked_as(copy, bytes); }};
 }
 
 fs::path PeerFiles::named(const std::string& prefix) const {

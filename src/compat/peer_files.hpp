@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "compat/peer_formats.hpp"
 #include "run/checkpoint_store.hpp"
 
 namespace lehmer {
@@ -32,7 +33,8 @@ class PeerFiles {
 
   // c<p>, for AutoPrimeNet's --cudalucas mode, once `state` is on the disk in our own format.
   // CUDALucas's own becomes c<p>.orig. A file that is neither is left, and that throws.
-  void write_cudalucas(const TestState& state, FftLength fft_length) const;
+  void write_cudalucas(const TestState& state, FftLength fft_length,
+                       CudalucasCopy copy = CudalucasCopy::of_progress) const;
 
   // Removes our c<p>, and puts CUDALucas's back.
   void withdraw_progress() const;
@@ -48,7 +50,7 @@ class PeerFiles {
   std::vector<std::string> visit_files(std::size_t most, const Visit& visit) const;
 
   [[nodiscard]] OwnedFile as_save(const fs::path& file, Decode decode) const;
-  [[nodiscard]] OwnedFile progress_copy() const;
+  [[nodiscard]] OwnedFile own_copy(CudalucasCopy copy) const;
 
   [[nodiscard]] fs::path named(const std::string& prefix) const;
 

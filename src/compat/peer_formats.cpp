@@ -30,7 +30,6 @@ struct Trailer {
 };
 static_assert(sizeof(Trailer) == 40 && std::endian::native == std::endian::little);
 
-constexpr std::uint32_t progress_mark = 0x524D484C;  // "LHMR"
 constexpr double seconds_per_tick = 0x1p15 / 1e6;
 
 // Both programs pad a residue to whole 32-bit words.
@@ -134,7 +133,7 @@ std::string encode_cudalucas(const TestState& state, FftLength fft_length, Cudal
                         .shift = state.shift,
                         .ticks = static_cast<std::uint32_t>(ticks),
                         .estimate = {},
-                        .unused = copy == CudalucasCopy::of_progress ? progress_mark : 0,
+                        .unused = static_cast<std::uint32_t>(copy),
                         .magic = 0,
                         .checksum = 0});
   bytes.resize(bytes.size() - sizeof(Trailer::checksum));
@@ -142,8 +141,9 @@ std::string encode_cudalucas(const TestState& state, FftLength fft_length, Cudal
   return bytes;
 }
 
-bool is_progress_copy(std::string_view bytes) {
-  return bytes.size() >= sizeof(Trailer) && last_of<Trailer>(bytes).unused == progress_mark;
+bool is_marked_as(CudalucasCopy copy, std::string_view bytes) {
+  return bytes.size() >= sizeof(Trailer) &&
+         last_of<Trailer>(bytes).unused == static_cast<std::uint32_t>(copy);
 }
 
 TestState decode_cudalucas(std::string_view bytes, const TestSpec& test) {

@@ -13,12 +13,16 @@ namespace lehmer {
 // Polynomial 0x04C11DB7, top bit first, from 0 and with no final XOR: not zlib's CRC-32.
 std::uint32_t cudalucas_checksum(std::string_view bytes);
 
-// A copy that only shows a test's progress is marked, in a word that CUDALucas does not use.
-enum class CudalucasCopy { plain, of_progress };
+// A copy that is for AutoPrimeNet is marked, in a word that CUDALucas does not use.
+enum class CudalucasCopy : std::uint32_t {
+  plain = 0,
+  of_progress = 0x524D484C,  // "LHMR"
+  of_a_prime = 0x504D484C,   // "LHMP"
+};
 
 std::string encode_cudalucas(const TestState& state, FftLength fft_length,
                              CudalucasCopy copy = CudalucasCopy::plain);
-bool is_progress_copy(std::string_view bytes);
+bool is_marked_as(CudalucasCopy copy, std::string_view bytes);
 TestState decode_cudalucas(std::string_view bytes, const TestSpec& test);
 
 // The first line of a save file, which is all that AutoPrimeNet reads of it. With a Gerbicz

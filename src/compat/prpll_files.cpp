@@ -32,6 +32,10 @@ void remove_progress_except(const fs::path& folder, const fs::path& kept) {
   remove_if_empty(folder);
 }
 
+void add_to_log(const fs::path& folder, std::uint32_t worker, const std::string& line) {
+  append_synced(folder / fmt::format("gpuowl-{}.log", worker), "lehmer: " + line + "\n");
+}
+
 }  // namespace
 
 std::vector<fs::path> numbered_files(const std::vector<fs::path>& folders, Exponent exponent,
@@ -103,8 +107,23 @@ void write_prpll_progress(const fs::path& folder, const TestState& state,
   as_progress(file).replace(prpll_header(state, block), warn);
   remove_progress_except(ours, file);
   // If this log exists and stands still, AutoPrimeNet reports a stall instead of the progress.
-  append_synced(folder / fmt::format("gpuowl-{}.log", worker),
-                fmt::format("lehmer: M{} saved at iteration {}\n", exponent, state.iteration));
+  add_to_log(folder, worker, fmt::format("M{} saved at iteration {}", exponent, state.iteration));
+}
+
+// AutoPrimeNet takes a third number in the name. PRPLL and `numbered_files` pass over it.
+void write_prpll_evidence(const fs::path& folder, const TestState& state, PrpllTest test,
+                          std::uint32_t worker, const Warn& warn) {
+  const Exponent p = state.exponent();
+  const bool is_ll = test == PrpllTest::ll;
+  const auto file = (folder / fmt::format("{0}{1}/{1}-{2:09}-0.{3}", is_ll ? "ll-" : "", p,
+                                          state.iteration, is_ll ? "ll" : "prp"))
+                        .lexically_normal();
+  std::error_code reported_by_the_write;
+  create_directory(file.parent_path(), reported_by_the_write);
+  OwnedFile(file, checkpoint_signature()).replace(encode_checkpoint(state), warn);
+  add_to_log(folder, worker,
+             fmt::format("M{} is {}; lehmer's checkpoint of iteration {} is {}", p,
+                         is_ll ? "prime" : "a probable prime", state.iteration, file.string()));
 }
 
 void remove_prpll_progress(const fs::path& folder, Exponent exponent) {

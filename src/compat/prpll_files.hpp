@@ -44,4 +44,10 @@ void write_prpll_progress(const fs::path& folder, const TestState& state,
                           const Warn& warn);
 void remove_prpll_progress(const fs::path& folder, Exponent exponent);
 
+// A prime's checkpoint in our own format, and a line in the log, under the names that
+// AutoPrimeNet's alert attaches. Throws FileError.
+enum class PrpllTest { ll, prp };
+void write_prpll_evidence(const fs::path& folder, const TestState& state, PrpllTest test,
+                          std::uint32_t worker, const Warn& warn);
+
 }  // namespace lehmer

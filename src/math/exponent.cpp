@@ -62,6 +62,13 @@ Exponent parse_exponent(std::string_view text) {
   return *value;
 }
 
+// floor(p log10 2) + 1. A double would be wrong where that product is nearly whole.
+std::uint32_t digit_count(Exponent exponent) {
+  const mpz_class log10_of_2("301029995663981195213738894724");
+  const mpz_class digits = exponent * log10_of_2 / mpz_class("1" + std::string(30, '0')) + 1;
+  return static_cast<std::uint32_t>(digits.get_ui());
+}
+
 std::uint32_t random_shift(Exponent exponent) {
   std::random_device entropy;
   return std::uniform_int_distribution<std::uint32_t>(1, exponent - 1)(entropy);

@@ -25,4 +25,7 @@ std::uint32_t random_shift(Exponent exponent);
 // What `squarings` squarings make of a shift: (x 2^s)^2 = x^2 2^(2s), and 2^p = 1.
 std::uint32_t shift_after(Exponent exponent, std::uint32_t shift, std::uint32_t squarings);
 
+// Of 2^p - 1, in decimal.
+std::uint32_t digit_count(Exponent exponent);
+
 }  // namespace lehmer

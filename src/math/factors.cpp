@@ -60,4 +60,10 @@ std::string factors_suffix(const Factors& factors) {
   return text;
 }
 
+std::string factor_list(const Factors& factors) {
+  std::string text;
+  for (const mpz_class& factor : factors) text += (text.empty() ? "" : ",") + factor.get_str();
+  return text;
+}
+
 }  // namespace lehmer

@@ -25,4 +25,7 @@ mpz_class product_of(const Factors& factors);
 // "/f1/f2", as it follows a Mersenne number's name.
 std::string factors_suffix(const Factors& factors);
 
+// "f1,f2"
+std::string factor_list(const Factors& factors);
+
 }  // namespace lehmer

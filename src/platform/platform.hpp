@@ -7,6 +7,7 @@
 #include <ctime>
 #include <memory>
 #include <optional>
+#include <string>
 #include <system_error>
 
 #include "base/files.hpp"
@@ -21,7 +22,9 @@ extern const int primenet_port;
 void open_standard_streams();
 
 // From here on Ctrl-C, a termination request and a closed terminal or pipe only raise the flag.
+// A SIGHUP that leaves the terminal open does nothing.
 void catch_stop_signals();
+void request_stop();
 bool stop_requested();
 
 // To be called after a failed write, since not every system signals a closed pipe.
@@ -29,6 +32,14 @@ void stop_if_pipe(std::FILE* stream);
 
 // The width of standard output, if it is a terminal that can redraw a line.
 std::optional<int> terminal_columns();
+
+// How many of its lines that terminal can redraw, by ANSI's codes if they are more than one.
+int terminal_rows();
+
+std::string host_name();
+
+// The file of NVIDIA's management library, which comes with the driver.
+extern const char* const nvml_file;
 
 // The folder for per-user caches, if the environment names one.
 std::optional<fs::path> user_cache_folder();

@@ -27,6 +27,7 @@ namespace lehmer::platform {
 namespace {
 
 std::atomic<bool> stop_flag{false};
+std::atomic<bool> may_have_lost_terminal{false};
 static_assert(std::atomic<bool>::is_always_lock_free, "a signal handler sets it");
 
 std::string_view environment(const char* name) {
@@ -57,6 +58,8 @@ class Descriptor {
  private:
   int number_;
 };
+
+bool has_terminal() { return Descriptor("/dev/tty", O_RDONLY | O_NONBLOCK).is_open(); }
 
 // Elsewhere a lease says nothing about the writers of other machines.
 bool is_local(const Descriptor& file) {
@@ -170,6 +173,7 @@ class StandardInput final : public Keyboard {
 
 const int primenet_port = 8;
 const char* const kept_checkpoint_suffix = "";
+const char* const nvml_file = "libnvidia-ml.so.1";
 
 void open_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -191,10 +195,19 @@ void catch_stop_signals() {
   // nohup ignores SIGHUP so that the run outlives its terminal.
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  if (hangup.sa_handler == SIG_IGN) return;
+  action.sa_handler = [](int /*signal*/) { may_have_lost_terminal = true; };
+  if (!has_terminal()) action.sa_handler = [](int /*signal*/) {};
+  sigaction(SIGHUP, &action, nullptr);
 }
 
-bool stop_requested() { return stop_flag; }
+void request_stop() { stop_flag = true; }
+
+// The terminal may go a moment after its signal.
+bool stop_requested() {
+  if (may_have_lost_terminal && !has_terminal()) stop_flag = true;
+  return stop_flag;
+}
 
 // SIGPIPE has done it.
 void stop_if_pipe(std::FILE* /*stream*/) {}
@@ -205,6 +218,17 @@ std::optional<int> terminal_columns() {
     return std::nullopt;
   }
   return size.ws_col != 0 ? size.ws_col : 80;
+}
+
+int terminal_rows() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row != 0 ? size.ws_row : 24;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 std::optional<fs::path> user_cache_folder() {

@@ -3,6 +3,7 @@
 #include <io.h>
 #include <windows.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
@@ -87,11 +88,14 @@ class ConsoleKeys final : public Keyboard {
 
 const int primenet_port = 4;
 const char* const kept_checkpoint_suffix = ".cls";
+const char* const nvml_file = "nvml.dll";
 
 // A stream that a process starts without keeps its number here.
 void open_standard_streams() {}
 
 void catch_stop_signals() { SetConsoleCtrlHandler(on_console_event, TRUE); }
+
+void request_stop() { stop_flag = true; }
 
 bool stop_requested() { return stop_flag; }
 
@@ -104,6 +108,23 @@ std::optional<int> terminal_columns() {
   CONSOLE_SCREEN_BUFFER_INFO screen{};
   if (!GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &screen)) return std::nullopt;
   return screen.srWindow.Right - screen.srWindow.Left + 1;
+}
+
+int terminal_rows() {
+  HANDLE console = GetStdHandle(STD_OUTPUT_HANDLE);
+  CONSOLE_SCREEN_BUFFER_INFO screen{};
+  DWORD mode = 0;
+  const bool has_codes = GetConsoleScreenBufferInfo(console, &screen) &&
+                         GetConsoleMode(console, &mode) &&
+                         SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+  return has_codes ? screen.srWindow.Bottom - screen.srWindow.Top + 1 : 1;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  DWORD size = name.size();
+  GetComputerNameA(name.data(), &size);
+  return name.data();
 }
 
 std::optional<fs::path> user_cache_folder() {

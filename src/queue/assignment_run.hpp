@@ -9,8 +9,10 @@
 namespace lehmer {
 
 // The job's line overrides `plan`.
-inline void run_assignment(WorkQueue& queue, const Job& job, TestPlan plan,
-                           const RunContext& context, RunObserver& observer) {
+inline void run_assignment(const Job& job, TestPlan plan, const RunContext& context,
+                           RunObserver& observer) {
+  WorkQueue& queue = *job.queue;
+  plan.reason_to_yield = [&] { return job.yield->reason(); };
   plan.work = job.assignment;
   plan.origin = TestPlan::Origin::queue;
   plan.audience = TestPlan::Audience::gimps;

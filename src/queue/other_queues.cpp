@@ -29,20 +29,45 @@ std::vector<fs::path> other_work_files(const fs::path& work_file, const fs::path
   return {files.begin(), files.end()};
 }
 
-// With the lines that are on their way to it. None if it cannot be read.
-std::vector<Assignment> assignments_in(const fs::path& work_file) {
+}  // namespace
+
+std::vector<fs::path> ServedFiles::list() const {
+  auto files = with_numbered ? other_work_files(main, folder_of(main)) : std::vector<fs::path>{};
+  std::erase_if(files, [](const fs::path& file) { return !WorkFile::worker_number_of(file); });
+  std::ranges::sort(files, {}, WorkFile::worker_number_of);
+  files.insert(files.begin(), main);
+  return files;
+}
+
+std::optional<std::vector<Assignment>> assignments_in(const fs::path& work_file) {
   std::vector<Assignment> all;
   try {
+    if (!is_directory(folder_of(end_of_links(work_file)))) return std::nullopt;
     for (const auto& [file, text] : Intake(work_file).look()) {
       for (WorkLine& line : WorkList::parse(text).lines) all.push_back(std::move(line.assignment));
     }
   } catch (const FileError&) {
-    return all;  // whoever serves the file says why
+    return std::nullopt;  // whoever serves the file says why
+  } catch (const fs::filesystem_error&) {
+    return std::nullopt;
   }
   return all;
 }
 
-}  // namespace
+std::optional<std::set<Exponent>> listed_exponents(const std::vector<fs::path>& work_files,
+                                                   const fs::path& folder) {
+  std::set<fs::path> files(work_files.begin(), work_files.end());
+  for (const fs::path& file : work_files) {
+    for (fs::path& other : other_work_files(file, folder)) files.insert(std::move(other));
+  }
+  std::set<Exponent> exponents;
+  for (const fs::path& file : files) {
+    const auto lines = assignments_in(file);
+    if (!lines) return std::nullopt;
+    for (const Assignment& line : *lines) exponents.insert(line.exponent);
+  }
+  return exponents;
+}
 
 std::optional<Listing> find_listing(const Assignment& work, const fs::path& work_file,
                                     const fs::path& folder) {
@@ -50,7 +75,7 @@ std::optional<Listing> find_listing(const Assignment& work, const fs::path& work
   files.insert(files.begin(), work_file);
   std::optional<Listing> found;
   for (const auto& file : files) {
-    for (const Assignment& line : assignments_in(file)) {
+    for (const Assignment& line : assignments_in(file).value_or(std::vector<Assignment>{})) {
       if (line.same_work_as(work)) return {{file, line}};
       if (TestSpec{line} == TestSpec{work}) found = {file, line};
     }
@@ -58,10 +83,11 @@ std::optional<Listing> find_listing(const Assignment& work, const fs::path& work
   return found;
 }
 
-std::vector<std::string> unserved_work(const fs::path& work_file, const fs::path& folder) {
+std::vector<std::string> unserved_work(const ServedFiles& served, const fs::path& folder) {
   std::vector<std::string> sentences;
-  for (const fs::path& file : other_work_files(work_file, folder)) {
-    const auto work = assignments_in(file);
+  for (const fs::path& file : other_work_files(served.main, folder)) {
+    if (served.with_numbered && WorkFile::worker_number_of(file)) continue;
+    const auto work = assignments_in(file).value_or(std::vector<Assignment>{});
     const auto is_running = [&](const Assignment& one) {
       return Claim::is_taken(folder_of(file), one.exponent);
     };

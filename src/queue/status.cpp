@@ -13,6 +13,8 @@
 #include "queue/work_queue.hpp"
 #include "run/checkpoint_store.hpp"
 #include "run/live_progress.hpp"
+#include "run/requests.hpp"
+#include "run/results_file.hpp"
 
 namespace lehmer {
 namespace {
@@ -21,31 +23,53 @@ void read_lines(const fs::path& work_file, QueueStatus& status) {
   std::set<std::string> listed;
   for (const auto& [file, text] : Intake(work_file).look()) {
     const auto list = WorkList::parse(text);
-    for (const LineRemark& remark : list.remarks)
+    for (const LineRemark& remark : list.remarks) {
       status.warnings.push_back(remark_text(file, remark));
+      if (remark.is_skipped) status.skipped.push_back({file, remark.number, remark.text});
+    }
     if (list.skipped.count != 0) status.notices.push_back(list.skipped.text(file));
     for (const WorkLine& line : list.lines) {
       const Assignment& work = line.assignment;
       const auto key = fmt::format("{},{},{},{},{},{},{}", work.kind->name, work.exponent,
                                    work.squarings, work.aid, work.residue_type,
                                    product_of(work.factors).get_str(), fmt::join(work.terms, ","));
-      if (listed.insert(key).second) status.queued.push_back({{work}, work.aid});
+      if (listed.insert(key).second) status.queued.push_back({{work}, work.aid, work_file});
     }
   }
-  std::stable_partition(status.queued.begin(), status.queued.end(),
-                        [](const TestStatus& test) { return test.spec.kind->is_urgent; });
 }
 
-// The first number in each name of the folder. A long queue cannot afford a look for every line.
-std::set<Exponent> exponents_with_files(const fs::path& folder) {
-  std::set<Exponent> exponents;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    auto name = entry.path().filename().string();
-    name.erase(0, name.find_first_of("0123456789"));
-    const auto number = parse_number<Exponent>(leading_digits(name));
-    if (number && *number >= 2) exponents.insert(*number);
+void look_at_locks(std::vector<fs::path> files, QueueStatus& status) {
+  for (const fs::path& file : status.work_files) {
+    files.push_back(file);
+    for (fs::path& add_file : WorkFile::add_files_of(file)) files.push_back(std::move(add_file));
   }
-  return exponents;
+  for (const fs::path& file : files) {
+    const auto lock = with_suffix(file, ".lck");
+    const double age = age_in_seconds(lock);
+    // A younger one is only AutoPrimeNet at work.
+    if (std::error_code absent; age < 1 || FileLock::is_ours(file) || !exists(lock, absent))
+      continue;
+    status.locks.push_back({lock, std::isinf(age) ? 0 : age, FileLock::is_awaited(file)});
+  }
+}
+
+void read_results(const std::vector<fs::path>& files, std::vector<LastResult>& results) {
+  constexpr std::ptrdiff_t count = 5;
+  for (const fs::path& file : files) {
+    for (const Json& line : last_results(file, count)) {
+      try {
+        const auto factors = line.value("factors", std::vector<std::string>{});
+        results.push_back({line.at("timestamp"), line.at("exponent"), line.at("worktype"),
+                           line.value("status", ""),
+                           line.value("res64", line.value("sha3-hash", "")) +
+                               fmt::format("{}", fmt::join(factors, ","))});
+      } catch (const Json::exception&) {
+        continue;  // somebody has edited it
+      }
+    }
+  }
+  std::ranges::stable_sort(results, {}, &LastResult::time);
+  if (std::ssize(results) > count) results.erase(results.begin(), results.end() - count);
 }
 
 void look_at_saves(const fs::path& folder, TestStatus& test) {
@@ -124,11 +148,31 @@ std::optional<std::vector<double>> forecast(std::span<const TestOutlook> tests,
   return ends;
 }
 
-QueueStatus QueueStatus::read(const fs::path& work_file, const fs::path& folder,
+// A long queue cannot afford a look for every line.
+std::set<Exponent> exponents_with_files(const fs::path& folder) {
+  std::set<Exponent> exponents;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    auto name = entry.path().filename().string();
+    name.erase(0, name.find_first_of("0123456789"));
+    const auto number = parse_number<Exponent>(leading_digits(name));
+    if (number && *number >= 2) exponents.insert(*number);
+  }
+  return exponents;
+}
+
+QueueStatus QueueStatus::read(const ServedFiles& files, const std::vector<fs::path>& results_files,
+                              const fs::path& folder,
                               const std::function<std::size_t()>& idle_workers) {
   QueueStatus status;
-  status.notices = unserved_work(work_file, folder);
-  read_lines(work_file, status);
+  status.work_files = files.list();
+  status.notices = unserved_work(files, folder);
+  for (const fs::path& file : status.work_files) read_lines(file, status);
+  std::stable_partition(status.queued.begin(), status.queued.end(),
+                        [](const TestStatus& test) { return test.spec.kind->is_urgent; });
+  look_at_locks(results_files, status);
+  read_results(results_files, status.results);
+  status.runs = RunRecord::of_folder(folder);
+  status.is_paused = Requests::is_paused(folder);
   const auto with_files = exponents_with_files(folder);
   std::set<std::pair<Exponent, const Kind*>> seen;  // the first such line has the files
   std::set<Exponent> running;
@@ -158,6 +202,12 @@ QueueStatus QueueStatus::read(const fs::path& work_file, const fs::path& folder,
     }
   }
   for (TestStatus& test : status.others) estimate({&test, 1}, 1);
+  if (status.is_paused) {
+    status.running = 0;
+    for (auto* tests : {&status.queued, &status.others}) {
+      for (TestStatus& test : *tests) test.running = false;
+    }
+  }
   return status;
 }
 

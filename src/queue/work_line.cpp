@@ -235,7 +235,8 @@ WorkList WorkList::parse(std::string_view text) {
   for (std::size_t number = 1; !text.empty(); ++number) {
     const auto line = take_text_line(text);
     auto [assignment, remark, is_reserved, prelude, sequel] = parse_line(line);
-    if (!assignment && !remark.empty()) ++list.skipped.count;
+    const bool is_run = assignment.has_value();
+    if (!is_run && !remark.empty()) ++list.skipped.count;
     if (is_reserved) ++list.skipped.with_aid;
     if (prelude) list.lines.push_back({*prelude, number, offset, line.size(), std::move(sequel)});
     if (assignment)
@@ -249,7 +250,7 @@ WorkList WorkList::parse(std::string_view text) {
       list.remarks.push_back(
           {number,
            std::string(line.substr(0, std::min(line.find_first_of("\r\n"), max_line_bytes))),
-           remark});
+           remark, !is_run});
     }
   }
   return list;

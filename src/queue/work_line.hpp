@@ -52,6 +52,7 @@ struct LineRemark {
   std::size_t number;
   std::string line;
   std::string text;  // the cause, and what became of the line
+  bool is_skipped = true;
 };
 
 // The lines that lehmer cannot run.

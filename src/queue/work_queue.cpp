@@ -74,7 +74,7 @@ WorkQueue::Offer WorkQueue::take(const Filter& is_wanted, Preludes preludes) {
     if (is_wanted && !is_wanted(line.assignment)) continue;
     if (line.awaits_prelude && preludes == Preludes::first) continue;
     if (auto claim = Claim::try_take(claim_folders_, line.assignment.exponent)) {
-      offer.job = {line.assignment, std::move(*claim), other_aids(lines, line.assignment)};
+      offer.job = {this, line.assignment, std::move(*claim), other_aids(lines, line.assignment)};
       if (!line.sequel.empty()) offer.job->sequel = (&line + 1)->assignment;
       break;
     }

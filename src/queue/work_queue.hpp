@@ -39,12 +39,35 @@ class Claim {
   std::vector<std::unique_ptr<platform::ByteLock>> locks_;
 };
 
+class WorkQueue;
+
+// One thread's word to another that a job should stop, and why.
+class YieldRequest {
+ public:
+  void make(std::string reason) {
+    const std::scoped_lock lock(mutex_);
+    reason_ = std::move(reason);
+  }
+
+  // Empty until then.
+  [[nodiscard]] std::string reason() const {
+    const std::scoped_lock lock(mutex_);
+    return reason_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::string reason_;
+};
+
 struct Job {
+  WorkQueue* queue;
   Assignment assignment;
   Claim claim;
   std::set<std::string> other_aids;  // of the other assignments of the same work, when it was taken
   std::optional<Assignment> sequel{};  // if this is the prelude of a line: the line's own work
   bool is_retry = false;               // of one that was skipped
+  std::shared_ptr<YieldRequest> yield = std::make_shared<YieldRequest>();
 };
 
 // Failures throw FileError or Interrupted.

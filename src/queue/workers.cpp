@@ -15,30 +15,35 @@
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
-#include "queue/other_queues.hpp"
+#include "queue/lookout.hpp"
 
 namespace lehmer {
 namespace {
 
 class WorkerPool {
  public:
-  WorkerPool(WorkQueue& queue, std::size_t size, WhenIdle when_idle, const RunContext& context)
-      : queue_(queue), size_(size), when_idle_(when_idle), context_(context) {}
+  WorkerPool(WorkQueues& queues, std::size_t size, const WorkerRules& rules,
+             const RunContext& context)
+      : queues_(queues), size_(size), rules_(rules), context_(context) {}
 
   void work_as(const Worker& worker) {
     std::vector<std::future<void>> running;  // waited for on the way out
     try {
       worker.open();
       std::optional<TestSpec> just_failed;
-      while (auto job = next_job(just_failed)) {
+      std::optional<Job> urgent;
+      while (auto job = next_job(worker, std::exchange(urgent, std::nullopt), just_failed)) {
         const TestSpec test = job->assignment;
         std::erase_if(running, [](const std::future<void>& one) {
           return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
         });
+        Lookout lookout(*job, queues_, context_.folder);
+        const auto yield = job->yield;
         std::promise<void> gpu_free;
         auto until_gpu_is_free = gpu_free.get_future();
         running.push_back(std::async(std::launch::async, &WorkerPool::run, this, std::cref(worker),
                                      std::move(job), std::move(gpu_free)));
+        urgent = watch(worker, lookout, *yield, until_gpu_is_free);
         try {
           until_gpu_is_free.get();
           just_failed.reset();
@@ -47,17 +52,22 @@ class WorkerPool {
         } catch (const DeviceError& cause) {
           if (std::exchange(just_failed, test)) throw;
           fail(fmt::format("{} gives up M{}: {}", worker.name, test.exponent, cause.what()), cause);
+          worker.on_failure(cause);
         }
       }
     } catch (const Interrupted& cause) {
       context_.events.notice(cause.what());
     } catch (const std::exception& cause) {
       fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause_of(cause)) : "", cause);
+      worker.on_failure(cause);
     }
   }
 
   void conclude() const {
     if (!failures_.empty()) std::rethrow_exception(failures_.front().cause);
+    if (!context_.stop() && rules_.is_finishing()) {
+      return context_.events.notice("Finished the work in hand, as asked.");
+    }
     if (context_.stop() || has_named_the_rest_) return;
     context_.events.notice(taken_elsewhere_ == 0
                                ? "No work is left."
@@ -74,6 +84,7 @@ class WorkerPool {
     std::string cause;
     double seconds = 0;  // until the next try
     std::size_t jobs_done = 0;
+    bool was_ready = false;
     Stopwatch since{};
   };
 
@@ -97,16 +108,56 @@ class WorkerPool {
     std::optional<Job>& job_;
   };
 
+  [[nodiscard]] bool is_ready(const TestSpec& test) const {
+    return test.kind->is_ready != nullptr && test.kind->is_ready(context_.folder, test);
+  }
+
+  // Until the job frees its GPU or has been asked to yield. Returns the job that it yields to.
+  std::optional<Job> watch(const Worker& worker, Lookout& lookout, YieldRequest& yield,
+                           const std::future<void>& gpu_free) {
+    // One that fails with all that it needs must not stop a test again and again.
+    const auto is_worth_a_stop = [&](const TestSpec& test) {
+      const auto skip = skipped_.find(test);
+      return is_ready(test) && (skip == skipped_.end() || !skip->second.was_ready);
+    };
+    std::chrono::duration<double> interval(1);
+    while (gpu_free.wait_for(interval) != std::future_status::ready) {
+      const Stopwatch looking;
+      const auto sights = lookout.look([&](const TestSpec& test) {
+        const std::scoped_lock lock(mutex_);
+        return is_worth_a_stop(test);
+      });
+      interval = std::chrono::duration<double>(std::clamp(50 * looking.seconds(), 1.0, 60.0));
+      if (sights.is_removed) {
+        yield.make(fmt::format("{} no longer lists M{}, so its test stops. The checkpoint stays.",
+                               lookout.file().string(), lookout.exponent()));
+        break;
+      }
+      if (!sights.has_urgent_work || rules_.is_finishing()) continue;
+      const std::scoped_lock lock(mutex_);
+      if (auto urgent = take(worker, is_worth_a_stop).job) {
+        yield.make(fmt::format("M{} makes way for the {} of M{}, which expires.",
+                               lookout.exponent(), urgent->assignment.kind->name,
+                               urgent->assignment.exponent));
+        return urgent;
+      }
+    }
+    return std::nullopt;
+  }
+
   // An idle worker stays while another is busy: that one may fail, or more lines may come.
-  std::optional<Job> next_job(std::optional<TestSpec> just_failed) {
+  std::optional<Job> next_job(const Worker& worker, std::optional<Job> urgent,
+                              std::optional<TestSpec> just_failed) {
     using std::chrono::milliseconds;
     std::unique_lock lock(mutex_);
-    while (!context_.stop()) {
-      auto offer = take([&](const TestSpec& test) {
-        const auto skip = skipped_.find(test);
-        if (skip == skipped_.end()) return test != just_failed;
-        return !just_failed && is_due(skip->second);  // it would prove nothing about the card
-      });
+    while (!context_.stop() && !rules_.is_finishing()) {
+      auto offer = urgent ? WorkQueue::Offer{std::exchange(urgent, std::nullopt)}
+                          : take(worker, [&](const TestSpec& test) {
+                              const auto skip = skipped_.find(test);
+                              if (skip == skipped_.end()) return test != just_failed;
+                              return !just_failed &&
+                                     is_due(skip->second);  // it would prove nothing about the card
+                            });
       if (offer.job) {
         ++busy_;
         offer.job->is_retry = skipped_.contains(offer.job->assignment);
@@ -117,7 +168,7 @@ class WorkerPool {
       if (busy_ == 0 && !is_worth_waiting_for(offer.unfinished)) {
         taken_elsewhere_ = offer.taken_by_others;
         name_the_rest(offer);
-        if (when_idle_ == WhenIdle::exit) break;
+        if (rules_.when_idle == WhenIdle::exit) break;
         if (!std::exchange(announced_wait_, true)) context_.events.notice("Waiting for more work.");
       }
       job_ended_.wait_for(lock, milliseconds(1000));
@@ -128,7 +179,7 @@ class WorkerPool {
   // Tries that fail must not keep a run alive that has nothing else to do.
   [[nodiscard]] bool is_due(const Skip& skip) const {
     return skip.since.seconds() >= skip.seconds &&
-           (when_idle_ == WhenIdle::wait || busy_ != 0 || jobs_done_ != skip.jobs_done);
+           (rules_.when_idle == WhenIdle::wait || busy_ != 0 || jobs_done_ != skip.jobs_done);
   }
 
   static bool is_worth_waiting_for(const std::optional<fs::path>& unfinished) {
@@ -137,8 +188,8 @@ class WorkerPool {
 
   // What somebody may take for work, and this run will not do.
   void name_the_rest(const WorkQueue::Offer& offer) {
-    auto sentences = unserved_work(queue_.work_file(), context_.folder);
-    if (offer.skipped.count != 0) sentences.push_back(offer.skipped.text(queue_.work_file()));
+    auto sentences = unserved_work(queues_.files(), context_.folder);
+    sentences.insert(sentences.end(), about_skipped_lines_.begin(), about_skipped_lines_.end());
     if (offer.unfinished) {
       sentences.push_back(fmt::format("The last line of {} is run once its writer has finished it.",
                                       offer.unfinished->string()));
@@ -147,19 +198,46 @@ class WorkerPool {
     has_named_the_rest_ = !sentences.empty() && taken_elsewhere_ == 0;
   }
 
-  // While the process has reason to stay, a work file that cannot be read may yet be put right.
-  WorkQueue::Offer take(const WorkQueue::Filter& is_wanted) {
-    try {
-      auto offer = queue_.take(is_wanted);
-      queue_fault_.clear();
-      return offer;
-    } catch (const FileError& cause) {
-      if (when_idle_ == WhenIdle::exit && busy_ == 0) throw;
-      if (std::exchange(queue_fault_, cause.what()) != cause.what()) {
-        context_.events.warn(fmt::format("{}. Trying again every second", queue_fault_));
+  // From any file, and urgent work first. While the process has reason to stay, a work file that
+  // cannot be read may yet be put right.
+  WorkQueue::Offer take(const Worker& worker, const WorkQueue::Filter& is_wanted) {
+    auto queues = queues_.for_worker(worker.number);
+    std::stable_partition(queues.begin(), queues.end(), [&](const WorkQueue* queue) {
+      return queues.size() > 1 && has_urgent_work(queue->work_file(), is_wanted);
+    });
+    WorkQueue::Offer all;
+    std::exception_ptr failure;
+    about_skipped_lines_.clear();
+    for (WorkQueue* queue : queues) {
+      std::string& fault = queue_faults_[queue];
+      try {
+        auto offer = queue->take(is_wanted);
+        fault.clear();
+        if (offer.job) return offer;
+        all.taken_by_others += offer.taken_by_others;
+        if (offer.unfinished) all.unfinished = offer.unfinished;
+        if (offer.skipped.count != 0) {
+          about_skipped_lines_.push_back(offer.skipped.text(queue->work_file()));
+        }
+      } catch (const FileError& cause) {
+        if (rules_.when_idle == WhenIdle::exit && busy_ == 0) {
+          failure = std::current_exception();
+        } else if (std::exchange(fault, cause.what()) != cause.what()) {
+          context_.events.warn(fmt::format("{}. Trying again every second", fault));
+        }
       }
-      return {};
     }
+    if (failure) std::rethrow_exception(failure);
+    return all;
+  }
+
+  [[nodiscard]] bool has_urgent_work(const fs::path& file,
+                                     const WorkQueue::Filter& is_wanted) const {
+    const auto lines = assignments_in(file);
+    return lines && std::ranges::any_of(*lines, [&](const Assignment& line) {
+             return line.kind->is_urgent && is_wanted(line) &&
+                    !Claim::is_taken(context_.folder, line.exponent);
+           });
   }
 
   // `gpu_free` gets the failures that the worker must answer for, once the job's claim has gone.
@@ -203,7 +281,7 @@ class WorkerPool {
     skip = {cause.what(),
             outlook == Outlook::lasting ? std::numeric_limits<double>::infinity()
                                         : std::clamp(1.5 * skip.seconds, 0.5, most_seconds),
-            jobs_done_};
+            jobs_done_, is_ready(test)};
     lock.unlock();
     if (is_new) fail(fmt::format("skipping M{}: {}", test.exponent, cause_of(cause)), cause, test);
   }
@@ -217,7 +295,8 @@ class WorkerPool {
 
   void fail(const std::string& warning, const std::exception& cause,
             std::optional<TestSpec> skipped = {}) {
-    const bool needs_restart = dynamic_cast<const DeviceLost*>(&cause) != nullptr;
+    const bool needs_restart = dynamic_cast<const DeviceLost*>(&cause) != nullptr ||
+                               (rules_.when_idle == WhenIdle::wait && !skipped);
     if (!warning.empty()) context_.events.warn(warning);
     const std::scoped_lock lock(mutex_);
     // A lone worker's last failure has had no warning, so it must be the one that is thrown.
@@ -225,9 +304,9 @@ class WorkerPool {
                      {std::current_exception(), skipped});
   }
 
-  WorkQueue& queue_;
+  WorkQueues& queues_;
   std::size_t size_;
-  WhenIdle when_idle_;
+  const WorkerRules& rules_;
   const RunContext& context_;
 
   std::mutex mutex_;
@@ -238,15 +317,16 @@ class WorkerPool {
   std::size_t taken_elsewhere_ = 0;
   bool announced_wait_ = false;
   bool has_named_the_rest_ = false;
-  std::string queue_fault_;
-  std::vector<Failure> failures_;  // the one to throw first
+  std::map<const WorkQueue*, std::string> queue_faults_;
+  std::vector<std::string> about_skipped_lines_;  // as of the last look at every file
+  std::vector<Failure> failures_;                 // the one to throw first
 };
 
 }  // namespace
 
-void run_workers(WorkQueue& queue, std::span<const Worker> workers, WhenIdle when_idle,
+void run_workers(WorkQueues& queues, std::span<const Worker> workers, const WorkerRules& rules,
                  const RunContext& context) {
-  WorkerPool pool(queue, workers.size(), when_idle, context);
+  WorkerPool pool(queues, workers.size(), rules, context);
   std::vector<std::jthread> threads;
   for (const Worker& worker : workers) threads.emplace_back([&] { pool.work_as(worker); });
   threads.clear();

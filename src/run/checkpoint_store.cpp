@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/files.hpp"
@@ -99,15 +100,22 @@ CheckpointStore::Found CheckpointStore::load() {
   return found;
 }
 
-std::optional<TestState> CheckpointStore::peek() const {
+std::optional<TestState> CheckpointStore::peek(CheckpointLabel* its_label) const {
   for (const fs::path& file : newest_first()) {
     try {
-      return read(file);
+      const auto bytes = read_file(file, max_checkpoint_bytes(test_) + 1);
+      TestState state = decode_checkpoint(bytes, test_);
+      if (its_label != nullptr) *its_label = label_of_checkpoint(bytes);
+      return state;
     } catch (const Error&) {
       continue;  // absent, damaged, or being written
     }
   }
   return std::nullopt;
+}
+
+bool CheckpointStore::has_any_file() const {
+  return std::ranges::any_of(newest_first(), [](const fs::path& file) { return exists(file); });
 }
 
 std::vector<TestState> CheckpointStore::all_states() const {

@@ -54,7 +54,8 @@ class CheckpointStore {
   CheckpointLabel label;
 
   // The same for an onlooker, while the test may be running: it changes and reports nothing.
-  [[nodiscard]] std::optional<TestState> peek() const;
+  [[nodiscard]] std::optional<TestState> peek(CheckpointLabel* its_label = nullptr) const;
+  [[nodiscard]] bool has_any_file() const;
 
   // Every sound state, the evidence too. Changes and reports nothing.
   [[nodiscard]] std::vector<TestState> all_states() const;

@@ -14,8 +14,10 @@ namespace lehmer {
 
 // The host may change these between two batches, except for the stop iteration and `paranoid`.
 struct TestSettings {
+  static constexpr std::uint32_t by_the_clock = std::numeric_limits<std::uint32_t>::max();
+
   std::uint32_t report_interval = 10'000;
-  std::uint32_t checkpoint_interval = 100'000;
+  std::uint32_t checkpoint_interval = by_the_clock;
   double max_seconds_unsaved = 600;
   double seconds_between_checks = 600;  // of a slow check that goes by the clock
   std::uint32_t stop_iteration = std::numeric_limits<std::uint32_t>::max();

@@ -61,6 +61,9 @@ struct Kind {
   // The furthest of other programs' saves, if it can go on from any. Changes nothing.
   std::optional<Reach> (*peek_at_peers)(const fs::path& folder, const TestSpec& test) = nullptr;
 
+  // Of an urgent kind: whether it has what it needs, and so is worth stopping another test for.
+  bool (*is_ready)(const fs::path& folder, const TestSpec& test) = nullptr;
+
   std::unique_ptr<Task> (*make_task)(const TaskSetup& setup);
 };
 

@@ -72,6 +72,7 @@ bool LiveProgressWriter::is_due() const {
 }
 
 void LiveProgressWriter::write(const LiveProgress& progress) {
+  if (writing_.valid()) writing_.wait();
   since_write_ = {};
   seconds_between_ = std::clamp(2 * seconds_between_, 0.25, 5.0);
   const auto text = fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", progress_magic, progress.iteration,

@@ -48,6 +48,7 @@ class TestLoop {
         if (!sequence_) start_sequence();
         const auto outcome = attempt();
         if (!outcome) continue;
+        if (!is_written_) write_saved();
         if (keeper_.last_save_was_damaged() || !saved_->is_intact()) throw DamagedMemory();
         return *outcome;
       } catch (const DamagedMemory&) {
@@ -82,7 +83,7 @@ class TestLoop {
 
   [[nodiscard]] bool is_save_due() const {
     return sequence_->iteration() % settings_.checkpoint_interval == 0 ||
-           since_saved_.seconds() >= settings_.max_seconds_unsaved;
+           since_written_.seconds() >= settings_.max_seconds_unsaved;
   }
 
   [[nodiscard]] TestState with_history(TestState state) const {
@@ -95,6 +96,13 @@ class TestLoop {
   void keep(TestState state) {
     if (keeper_.last_save_was_damaged()) throw DamagedMemory();
     replace_saved(std::move(state));
+  }
+
+  // The same, but only in memory, until the next save or the end of the run.
+  void hold(TestState state) {
+    saved_ = std::make_shared<const TestState>(std::move(state).sealed());
+    since_saved_ = {};
+    is_written_ = false;
   }
 
   // With one more error, so that a restart remembers it, and its remedy.
@@ -135,8 +143,13 @@ class TestLoop {
 
  private:
   void replace_saved(TestState state) {
-    saved_ = std::make_shared<const TestState>(std::move(state).sealed());
-    since_saved_ = {};
+    hold(std::move(state));
+    write_saved();
+  }
+
+  void write_saved() {
+    since_written_ = {};
+    is_written_ = true;
     keeper_.save(saved_);
   }
 
@@ -160,7 +173,7 @@ class TestLoop {
     reached_ = reported_iteration_ = saved_->iteration;
     round_off_ = 0;
     host_.on_start(*saved_, sequence_->engine());
-    since_saved_ = since_report_ = {};
+    since_saved_ = since_written_ = since_report_ = {};
   }
 
   void report() {
@@ -175,6 +188,8 @@ class TestLoop {
   }
 
   Stopwatch since_saved_;
+  Stopwatch since_written_;
+  bool is_written_ = true;
   BatchSizer batches_;
   std::uint32_t reported_iteration_ = 0;
   float round_off_ = 0;

@@ -14,6 +14,8 @@
 
 namespace lehmer {
 
+inline constexpr const char* unsent_results_file = "lehmer-results.txt";
+
 struct Outbox {
   fs::path results_file;
   bool is_hidden;  // from AutoPrimeNet
@@ -21,15 +23,20 @@ struct Outbox {
 
 class Outboxes {
  public:
-  Outboxes(const TestPlan& plan, const RunContext& context) : context_(context) {
-    const auto its_file = autoprimenet_file(plan, context.folder);
-    if (!its_file || plan.audience == TestPlan::Audience::gimps) {
+  Outboxes(const TestPlan& plan, const RunContext& context)
+      : context_(context),
+        its_file_(autoprimenet_file(plan, context.folder)),
+        is_numbered_(plan.worker_number) {
+    if (!its_file_ || plan.audience == TestPlan::Audience::gimps) {
       all_.push_back({plan.results_file, false});
     }
-    if (!its_file) return;
-    const bool needs_own_file = is_watched(plan.results_file, *its_file);
-    all_.push_back({needs_own_file ? context.file("lehmer-results.txt") : plan.results_file, true});
+    if (!its_file_) return;
+    const bool needs_own_file = is_watched(plan.results_file, *its_file_);
+    all_.push_back({needs_own_file ? context.file(unsent_results_file) : plan.results_file, true});
   }
+
+  // None, for a test that writes no file.
+  explicit Outboxes(const RunContext& context) : context_(context), is_numbered_(false) {}
 
   // For all but a cofactor that is a probable prime, which AutoPrimeNet would announce as a new
   // Mersenne prime.
@@ -40,6 +47,14 @@ class Outboxes {
   }
 
   [[nodiscard]] const std::vector<Outbox>& all() const { return all_; }
+
+  // Whether AutoPrimeNet is there to send the usual results.
+  [[nodiscard]] bool is_sent() const { return (its_file_ || is_numbered_) && !usual().is_hidden; }
+
+  // Its settings, if it sends them.
+  [[nodiscard]] std::optional<fs::path> prime_ini() const {
+    return is_sent() && its_file_ && its_file_->extension() == ".ini" ? its_file_ : std::nullopt;
+  }
 
   // Throws FileError or Interrupted.
   [[nodiscard]] std::vector<RecordedResult> recorded(const TestSpec& test) const {
@@ -87,6 +102,8 @@ class Outboxes {
 
   std::vector<Outbox> all_;
   const RunContext& context_;
+  std::optional<fs::path> its_file_;
+  bool is_numbered_;
 };
 
 }  // namespace lehmer

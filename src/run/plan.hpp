@@ -22,6 +22,12 @@ struct RunControls {
   int estimate_resets = 0;
 };
 
+// For the result line. An empty name is left out.
+struct Author {
+  std::string user;
+  std::string computer;
+};
+
 struct TestPlan {
   enum class Origin { queue, command_line };
   enum class Audience { gimps, user };  // whom the result is for
@@ -40,6 +46,12 @@ struct TestPlan {
   std::optional<Assignment> related_line{};  // other work in a work file, with the same checkpoints
   std::size_t workers = 1;                   // that share the disk
   std::function<void()> on_gpu_free{};  // called if the check of the last residue takes a while
+  Author author{};
+
+  // Both are asked before each batch. While the first is true the test waits, saved and without an
+  // engine. A sentence from the second stops it, and says why.
+  std::function<bool()> is_paused = [] { return false; };
+  std::function<std::string()> reason_to_yield = [] { return ""; };
 };
 
 }  // namespace lehmer

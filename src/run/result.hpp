@@ -15,6 +15,12 @@ struct Result {
   // Kind::describe fills in `status`, `res64`, `findings` and `appendix`.
   static Result of(const TestState& finished, Factors factors = {});
 
+  // With the names that are not empty.
+  void sign(const std::string& user, const std::string& computer) {
+    if (!user.empty()) appendix["user"] = user;
+    if (!computer.empty()) appendix["computer"] = computer;
+  }
+
   [[nodiscard]] bool is_prime() const { return status == "P"; }
   [[nodiscard]] std::string mark() const { return findings.value(spec.kind->mark_key, ""); }
 

@@ -35,15 +35,6 @@ bool next_result_line(std::ifstream& file, std::string& line) {
   return true;
 }
 
-// The library recurses as deep as the line nests.
-Json parse_shallow(const std::string& line) {
-  constexpr int max_depth = 8;
-  return Json::parse(line, [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > max_depth) throw std::invalid_argument("it nests too deep");
-    return true;
-  });
-}
-
 // With known factors, type 1 goes under the number 5.
 int residue_type_in(const Json& members) {
   const int type = members.value("residue-type", 1);
@@ -65,6 +56,15 @@ RecordedResult result_in(const Json& json, const Kind& kind) {
 }
 
 }  // namespace
+
+// The library recurses as deep as the text nests.
+Json parse_shallow(std::string_view text) {
+  constexpr int max_depth = 8;
+  return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
+    if (depth > max_depth) throw std::invalid_argument("it nests too deep");
+    return true;
+  });
+}
 
 // Residues of two types cannot be compared.
 bool RecordedResult::is_of_same_run(const Result& result) const {
@@ -93,6 +93,26 @@ std::vector<RecordedResult> recorded_results(const fs::path& results_file, const
       continue;  // another program's line, or one that a power cut left unfinished
     } catch (const std::invalid_argument&) {
       continue;  // too deep, or with a factor that is no number
+    }
+  }
+  return found;
+}
+
+std::vector<Json> last_results(const fs::path& results_file, std::size_t count) {
+  std::error_code absent;
+  const auto size = file_size(results_file, absent);
+  const std::uintmax_t tail = (count + 1) * max_result_line_bytes;
+  auto file = open_results(results_file);
+  if (!absent && size > tail) file.seekg(static_cast<std::streamoff>(size - tail));
+  std::vector<Json> found;
+  for (std::string line; next_result_line(file, line);) {
+    try {
+      auto json = parse_shallow(line);
+      if (json.at("program").at("name") != program_name) continue;
+      if (found.size() == count) found.erase(found.begin());
+      found.push_back(std::move(json));
+    } catch (const std::exception&) {
+      continue;  // no line of ours
     }
   }
   return found;

@@ -27,11 +27,17 @@ struct RecordedResult {
   Json line;
 };
 
+// Throws std::invalid_argument, or the exceptions of the JSON library.
+Json parse_shallow(std::string_view text);
+
 // Longer ones are passed over. Ours stay below it with the most factors that a work line can have.
 inline constexpr std::size_t max_result_line_bytes = 16'384;
 
 // The results of this kind and exponent that lehmer has written to the file.
 std::vector<RecordedResult> recorded_results(const fs::path& results_file, const TestSpec& test);
+
+// The last `count` results that lehmer has written to the file, oldest first.
+std::vector<Json> last_results(const fs::path& results_file, std::size_t count);
 
 // Whether the file has this run's result for this assignment.
 bool is_recorded(const fs::path& results_file, const Result& result, const Assignment& work);

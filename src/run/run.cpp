@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "run/cpu_limit.hpp"
 
 namespace lehmer {
 
 std::optional<Result> TestRun::run() {
+  refuse_crawl(plan_.request, plan_.work.exponent, squarings_left(), context_);
   choice_.emplace(plan_, context_);
   auto [found, peer_file] = saved_.choose_start(engines());
   state_ = std::move(found);
@@ -26,14 +28,7 @@ std::optional<Result> TestRun::run() {
         outbox.results_file.string(), task_->uploads_text(outbox)));
   }
   progress_file_.emplace(context_.folder, plan_.work.exponent);
-  TestOutcome outcome{};
-  while (true) {
-    outcome = task_->run(std::move(state), controls_.test, *this);
-    state_ = outcome.state;
-    if (!std::exchange(new_length_wanted_, false) || outcome.is_result) break;
-    state = *state_;
-    state.min_fft_length = 0;  // the user has the last word
-  }
+  const TestOutcome outcome = run_with_breaks(std::move(state));
   if (state_->iteration == 0) saver_.save(state_);  // the loop saves only what is new
   const bool saved = saver_.flush();
   if (outcome.is_result) conclude(may_be_recorded);
@@ -43,8 +38,56 @@ std::optional<Result> TestRun::run() {
     throw FileError(fmt::format("stopped at iteration {} (res64 {}), which could not be saved",
                                 state_->iteration, res64_text(state_->res64())));
   }
+  if (const auto reason = plan_.reason_to_yield(); !reason.empty()) context_.events.notice(reason);
   observer_.stopped(*state_, saved_.checkpoints.newest_file());
   return std::nullopt;
+}
+
+// Other programs' saves count as far as a look at them shows.
+double TestRun::squarings_left() const {
+  if (saved_.is_recorded()) return 0;
+  std::uint32_t reached = saved_.iteration();
+  if (const auto peek = plan_.work.kind->peek_at_peers) {
+    reached = std::max(reached, peek(context_.folder, plan_.work).value_or(Reach{}).iteration);
+  }
+  const auto last = std::min(plan_.work.last_iteration(), controls_.test.stop_iteration);
+  return task_->squarings_in(last - std::min(reached, last));
+}
+
+// The loop saves, and lets go of its engine, whenever it stops.
+TestOutcome TestRun::run_with_breaks(TestState state) {
+  for (bool is_first = true;; is_first = false) {
+    if (plan_.is_paused()) {
+      progress_ = {plan_.work, state.iteration};
+      wait_while_paused();
+      if (must_stop()) {
+        state_ = std::make_shared<const TestState>(std::move(state));
+        if (is_first && state_->iteration != 0) saver_.save(state_);  // it may be another program's
+        return {state_, false};
+      }
+    }
+    TestOutcome outcome = task_->run(std::move(state), controls_.test, *this);
+    state_ = outcome.state;
+    const bool has_new_length = std::exchange(new_length_wanted_, false);
+    const bool is_break = std::exchange(is_pausing_, false) || has_new_length;
+    if (outcome.is_result || !is_break || must_stop()) return outcome;
+    state = *state_;
+    if (has_new_length) state.min_fft_length = 0;  // the user has the last word
+  }
+}
+
+void TestRun::wait_while_paused() {
+  saver_.flush();
+  progress_file_->write(progress_);
+  observer_.paused();
+  while (plan_.is_paused() && !must_stop()) pause_unless_stopped(0.1, context_.stop);
+}
+
+bool TestRun::must_stop() const { return context_.stop() || !plan_.reason_to_yield().empty(); }
+
+bool TestRun::stop_requested() {
+  is_pausing_ = is_pausing_ || plan_.is_paused();
+  return is_pausing_ || new_length_wanted_ || must_stop();
 }
 
 void TestRun::conclude(bool may_be_recorded) {
@@ -55,6 +98,7 @@ void TestRun::conclude(bool may_be_recorded) {
     if (!may_be_recorded || !lehmer::is_recorded(file, result, plan_.work)) {
       task_->complete(result, *state_, engines());
     }
+    result.sign(plan_.author.user, plan_.author.computer);
     recorder_.emplace(
         ResultRecorder{context_, file, std::move(result), saver_.fft_length, may_be_recorded});
   } catch (const Interrupted&) {
@@ -96,6 +140,7 @@ void TestRun::insist_on(const std::function<void()>& steps) {
     task_->before_result();
     steps();
   });
+  observer_.recorded();
   if (&outboxes_.for_result(recorder_->result) == &outboxes_.usual()) return;
   context_.events.warn(fmt::format(
       "AutoPrimeNet would announce this cofactor as a new Mersenne prime. Its result is in {}; "

@@ -27,7 +27,9 @@ class RunObserver {
   virtual void rolled_back(const Rollback& /*rollback*/) {}
   virtual void verified(std::uint32_t /*iteration*/, double /*check_seconds*/) {}
   virtual void stopped(const TestState& /*state*/, const fs::path& /*checkpoint*/) {}
+  virtual void paused() {}
   virtual void finished(const Result& /*result*/) {}
+  virtual void recorded() {}
 };
 
 // The order of the steps makes a crash between any two harmless: the finished state is saved, the
@@ -66,7 +68,7 @@ class TestRun final : TestHost {
                                                     double bits) override {
     return choice_.value().make(min_length, bits);
   }
-  bool stop_requested() override { return context_.stop() || new_length_wanted_; }
+  bool stop_requested() override;
   StateKeeper& keeper() override { return saver_; }
   void on_disproved(std::uint32_t iteration) override;
   void on_wait_for_verdict() override;
@@ -79,7 +81,11 @@ class TestRun final : TestHost {
   }
 
   EngineSource engines();
+  [[nodiscard]] double squarings_left() const;
   TestState first_state();
+  TestOutcome run_with_breaks(TestState state);
+  void wait_while_paused();
+  [[nodiscard]] bool must_stop() const;
   void conclude(bool may_be_recorded);
 
   const TestPlan& plan_;
@@ -94,11 +100,12 @@ class TestRun final : TestHost {
 
   std::optional<EngineChoice> choice_;
   bool new_length_wanted_ = false;
+  bool is_pausing_ = false;
   LiveProgress progress_{plan_.work};
   RecentPace pace_;
   std::optional<LiveProgressWriter> progress_file_;
   std::optional<ResultRecorder> recorder_;
-  StateSaver saver_{saved_.checkpoints, *task_, plan_, context_.events};  // last: it has threads
+  StateSaver saver_{saved_.checkpoints, *task_, {plan_, outboxes_, context_}};  // last: has threads
 };
 
 }  // namespace lehmer

@@ -41,6 +41,9 @@ class SavedTest {
   // Whether an earlier run got as far as recording the result.
   [[nodiscard]] bool is_recorded() const { return is_recorded_; }
 
+  // How far its own checkpoints have got.
+  [[nodiscard]] std::uint32_t iteration() const { return state_ ? state_->iteration : 0; }
+
   // The finished state that gave that result, if it is still there.
   [[nodiscard]] const TestState* recorded_state() const {
     return is_recorded_ && !is_anothers_ && state_ && state_->finished() ? state_.get() : nullptr;

@@ -14,8 +14,12 @@ namespace lehmer {
 
 class StateSaver final : public StateKeeper {
  public:
-  StateSaver(CheckpointStore& checkpoints, Task& task, const TestPlan& plan, EventSink& events)
-      : checkpoints_(checkpoints), task_(task), plan_(plan), events_(events) {}
+  StateSaver(CheckpointStore& checkpoints, Task& task, const TaskSetup& setup)
+      : checkpoints_(checkpoints),
+        task_(task),
+        plan_(setup.plan),
+        outboxes_(setup.outboxes),
+        events_(setup.context.events) {}
 
   void save(std::shared_ptr<const TestState> state) override {
     // A disk that needs more than an interval for a save holds the test up, and so bounds the loss.
@@ -57,8 +61,15 @@ class StateSaver final : public StateKeeper {
   // Unless `save_evidence` has managed that. Throws FileError.
   void write_evidence() {
     if (!unwritten_evidence_) return;
-    const auto file =
-        checkpoints_.save_evidence(unwritten_evidence_->first, unwritten_evidence_->second);
+    const auto& [decisive, earlier] = *unwritten_evidence_;
+    const auto file = checkpoints_.save_evidence(decisive, earlier);
+    try {
+      writer_.flush();  // it shows the progress in the same files
+      const bool is_earlier = earlier.iteration != 0 && earlier.iteration < decisive.iteration;
+      if (outboxes_.is_sent()) task_.show_evidence(is_earlier ? earlier : decisive, fft_length);
+    } catch (const FileError& cause) {
+      events_.warn(cause.what());
+    }
     unwritten_evidence_.reset();
     events_.notice(
         fmt::format("Keeping {}, so that others can confirm the result.", file.string()));
@@ -98,6 +109,7 @@ class StateSaver final : public StateKeeper {
   CheckpointStore& checkpoints_;
   Task& task_;
   const TestPlan& plan_;
+  const Outboxes& outboxes_;
   EventSink& events_;
   std::optional<std::pair<TestState, TestState>> unwritten_evidence_;
   std::atomic<bool> save_was_damaged_ = false;

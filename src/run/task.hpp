@@ -24,6 +24,9 @@ class Task : protected TaskSetup {
 
   [[nodiscard]] virtual TestState start(std::uint32_t shift) const = 0;
 
+  // About how many squarings so many of its iterations cost.
+  [[nodiscard]] virtual double squarings_in(std::uint32_t iterations) const { return iterations; }
+
   // Whether a checkpoint of this kind and exponent is of this very work.
   [[nodiscard]] virtual bool owns(const TestState& /*state*/) const { return true; }
 
@@ -60,6 +63,9 @@ class Task : protected TaskSetup {
                     encode_checkpoint(state), decode_checkpoint, warn);
   }
   virtual void show_progress(const TestState& state, FftLength fft_length) const = 0;
+
+  // A prime's checkpoint, where AutoPrimeNet's alert looks for one. No test resumes from it.
+  virtual void show_evidence(const TestState& /*state*/, FftLength /*fft_length*/) const {}
 
   // The verdict, and then whatever more its result line names. Both may throw Interrupted.
   virtual Result conclude(const TestState& finished, StateKeeper& /*keeper*/,

@@ -199,7 +199,9 @@ class Workers : public Queue {
   }
 
   void run(const std::vector<Worker>& workers, WhenIdle when_idle = WhenIdle::exit) {
-    run_workers(queue, workers, when_idle, {console, never_stop, folder.path()});
+    const RunContext context{console, never_stop, folder.path()};
+    WorkQueues queues({file}, context);
+    run_workers(queues, workers, {when_idle}, context);
   }
 
   Console console{Console::Format::text};

@@ -38,7 +38,7 @@ TEST_F(Run, StopsByItsTokenAndResumesFromItsFolder) {
   stop_at = 200;
   run(ll_test(521));
   EXPECT_EQ(verdicts, "");
-  const auto status = QueueStatus::read(folder / "work", folder.path(), [] { return 1; });
+  const auto status = QueueStatus::read({folder / "work"}, {}, folder.path(), [] { return 1; });
   ASSERT_EQ(status.others.size(), 1U);
   EXPECT_EQ(status.others[0].iteration, iteration);
   EXPECT_STREQ(status.others[0].state(), "paused");

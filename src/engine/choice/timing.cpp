@@ -13,9 +13,20 @@ namespace lehmer {
 double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort effort) {
   const Reg x = engine.new_reg();
   engine.load(x, Residue::random(exponent, 1));
+  std::optional<std::pair<Reg, Multiplicand>> gerbicz;
+  if (effort.gerbicz_block != 0) {
+    gerbicz.emplace(engine.new_reg(), engine.new_multiplicand());
+    engine.copy(gerbicz->first, x);
+  }
   const auto run = [&](std::uint32_t count) {
     const Stopwatch stopwatch;
-    engine.square(x, count, Step::lucas_lehmer(exponent / 3));
+    if (!gerbicz) engine.square(x, count, Step::lucas_lehmer(exponent / 3));
+    for (std::uint32_t done = 0; gerbicz && done < count; done += effort.gerbicz_block) {
+      engine.square(x, std::min(count - done, effort.gerbicz_block), Step::plain());
+      if (count - done < effort.gerbicz_block) break;
+      engine.prepare(gerbicz->second, x);
+      engine.mul(gerbicz->first, gerbicz->second);
+    }
     if (!engine.finish().is_sound()) {
       throw ArithmeticError("a check failed while timing M" + std::to_string(exponent) + " at " +
                             length_text(engine.fft_length()));

@@ -10,6 +10,7 @@ namespace lehmer {
 struct TimingEffort {
   double seconds_per_pass = 0.02;
   int passes = 3;
+  std::uint32_t gerbicz_block = 0;  // for PRP: plain squarings, and a product after so many
 };
 
 // The median pass, per iteration. Throws ArithmeticError on excess round-off.

@@ -71,6 +71,13 @@ class LlTask final : public Task {
     write_prpll_progress(context.folder, state, {}, *plan.worker_number, warn);
   }
 
+  void show_evidence(const TestState& state, FftLength fft_length) const override {
+    if (!plan.worker_number) {
+      return peers_.write_cudalucas(state, fft_length, CudalucasCopy::of_a_prime);
+    }
+    write_prpll_evidence(context.folder, state, PrpllTest::ll, *plan.worker_number, warn);
+  }
+
   void remove_files(Peers peers) override {
     peers == Peers::keep ? peers_.withdraw_progress() : peers_.remove_all();
     remove_prpll_progress(context.folder, exponent);

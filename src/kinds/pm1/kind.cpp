@@ -20,6 +20,13 @@ class Pm1Task final : public Task {
     return pm1_start(exponent);
   }
 
+  // Stage 1 has 1.44 B1 squarings, and stage 2 is about as long. Bounds that are left open cost a
+  // few hundredths of a test.
+  [[nodiscard]] double squarings_in(std::uint32_t iterations) const override {
+    const auto b1 = static_cast<double>(request_.bounds.b1);
+    return (b1 != 0 ? 3 * b1 : 0.02 * exponent) * iterations / plan.work.last_iteration();
+  }
+
   // A state that is under way can be carried on to any bounds.
   [[nodiscard]] bool owns(const TestState& state) const override {
     if (!state.finished()) return true;

@@ -11,6 +11,10 @@
 namespace lehmer {
 namespace {
 
+fs::path start_file(const fs::path& folder, Exponent exponent) {
+  return (folder / fmt::format("M{}.cert", exponent)).lexically_normal();
+}
+
 class CertTask final : public Task {
  public:
   using Task::Task;
@@ -63,10 +67,17 @@ class CertTask final : public Task {
     return value;
   }
 
-  fs::path file_ = context.file(fmt::format("M{}.cert", exponent));
+  fs::path file_ = start_file(context.folder, exponent);
 };
 
 }  // namespace
+
+bool has_start_value(const fs::path& folder, const TestSpec& cert) {
+  std::error_code absent;
+  return file_size(start_file(folder, cert.exponent), absent) ==
+             Residue::byte_count(cert.exponent) ||
+         exists(CheckpointStore(folder, cert).newest_file(), absent);
+}
 
 std::unique_ptr<Task> make_cert_task(const TaskSetup& setup) {
   return std::make_unique<CertTask>(setup);

@@ -125,6 +125,7 @@ const Kind cert_kind{.name = "Cert",
                      .mark_key = "sha3-hash",
                      .describe = describe_cert,
                      .verdict_text = cert_verdict_text,
+                     .is_ready = has_start_value,
                      .make_task = make_cert_task};
 
 }  // namespace lehmer

@@ -12,6 +12,9 @@ extern const Kind cert_kind;
 // Throws a UsageError if the base cannot test this exponent.
 void check_base(Exponent exponent);
 
+// Whether the folder has that of a Cert, in its own file or in a checkpoint.
+bool has_start_value(const fs::path& folder, const TestSpec& cert);
+
 std::unique_ptr<Task> make_prp_task(const TaskSetup& setup);
 std::unique_ptr<Task> make_cert_task(const TaskSetup& setup);
 

@@ -108,10 +108,24 @@ class PrpRun final : TestLoop<PrpSequence> {
     }
     gerbicz.checked = iteration;
     if (shows_probable_prime(state)) keeper_.save_evidence(with_history(state), *anchor_);
-    save(std::move(state));
+    if (is_worth_writing(iteration)) {
+      save(std::move(state));
+      since_check_written_.emplace();
+      note_verified(saved_, stopwatch.seconds());
+    } else {
+      hold(with_history(std::move(state)));
+      retries_.passed(iteration);
+      host_.on_verified(iteration, stopwatch.seconds());
+    }
     anchor_ = saved_;
-    note_verified(saved_, stopwatch.seconds());
     return Verdict::passed;
+  }
+
+  // A fast card passes a check every minute or two, which would wear a disk.
+  [[nodiscard]] bool is_worth_writing(std::uint32_t checked) const {
+    return settings_.checkpoint_interval != TestSettings::by_the_clock || checked == last_ ||
+           checked == saved_->iteration || !since_check_written_ ||
+           since_check_written_->seconds() >= settings_.max_seconds_unsaved;
   }
 
   // One error makes the next more likely, and a short interval makes it cheap.
@@ -124,6 +138,7 @@ class PrpRun final : TestLoop<PrpSequence> {
   std::shared_ptr<const TestState> anchor_;  // where a failed check leads back to
   bool must_check_saved_ = false;
   Retries check_retries_;
+  std::optional<Stopwatch> since_check_written_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "kinds/prp/proof/builder.hpp"
 #include "kinds/prp/proof/plan.hpp"
 #include "kinds/prp/proof/point_writer.hpp"
+#include "kinds/prp/proof/server_power.hpp"
 #include "kinds/prp/verdict.hpp"
 #include "platform/platform.hpp"
 #include "run/task.hpp"
@@ -49,9 +50,15 @@ class PrpTask final : public Task {
   }
 
   void prepare(const TestState& state, Source source) override {
+    ProofWishes wishes = plan.wishes.proof;
+    try {
+      if (const auto file = outboxes.prime_ini()) wishes.server_power = power_named_in(*file);
+    } catch (const FileError& cause) {
+      warn(fmt::format("the proof power that the server asks for is not known: {}", cause.what()));
+    }
     const ProofPlan proof = plan_proof(
-        {exponent, state.iteration, source == Source::peer, plan.wishes.proof, plan.workers},
-        context);
+        {exponent, state.iteration, source == Source::peer, wishes, plan.workers}, context);
+    asked_power_ = std::min(wishes.server_power.value_or(0), proof.power);
     points_.emplace(store_in(proof.folder), exponent, proof.power, warn, context.stop);
   }
 
@@ -73,6 +80,11 @@ class PrpTask final : public Task {
     write_prpll_progress(context.folder, state, gerbicz_of(state).block, *plan.worker_number, warn);
   }
 
+  void show_evidence(const TestState& state, FftLength /*fft_length*/) const override {
+    if (!plan.worker_number) return;
+    write_prpll_evidence(context.folder, state, PrpllTest::prp, *plan.worker_number, warn);
+  }
+
   Result conclude(const TestState& finished, StateKeeper& keeper,
                   const EngineSource& engines) override {
     Result result = judge_prp(finished, plan.work.factors, context.stop);
@@ -90,6 +102,10 @@ class PrpTask final : public Task {
     if (!points_->write_all_but(0)) throw Interrupted("Stopped.");
     unwritten_ = build_proof({.last = finished.unshifted(), .factors = plan.work.factors},
                              points_->power(), points_->store(), engines, context.events);
+    if (unwritten_->power < asked_power_) {
+      warn(fmt::format("the proof of M{} has power {}, and the server asks for {}", exponent,
+                       unwritten_->power, asked_power_));
+    }
     result.appendix["proof"] = {{"version", Proof::version},
                                 {"power", unwritten_->power},
                                 {"hashsize", Proof::our_hash_bits},
@@ -201,6 +217,7 @@ class PrpTask final : public Task {
   PrpllPrpFiles prpll_{context.folder, exponent};
   OwnedFile plan_file_ = ProofPlan::file_of(context.folder, exponent);
   fs::path staged_ = context.file(fmt::format("M{}.prp.proof", exponent));
+  ProofPower asked_power_ = 0;  // by the server, as far as the plan follows it
   std::optional<PointWriter> points_;
   std::optional<ProofFile> unwritten_;
 };

@@ -29,6 +29,7 @@ enum cudaError_t {
   cudaErrorInvalidValue,
   cudaErrorInsufficientDriver,
   cudaErrorMemoryAllocation,
+  cudaErrorLaunchFailure,
   cudaErrorNoKernelImageForDevice,
   cudaErrorUnsupportedPtxVersion,
   cudaErrorCallRequiresNewerDriver

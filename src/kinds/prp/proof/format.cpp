@@ -25,15 +25,25 @@ class ProofHeader {
     if (!start.starts_with("PRP PROOF\n")) throw InvalidProof("it does not start with PRP PROOF");
     take("PRP PROOF");
     if (const auto version = take("VERSION="); version != std::to_string(Proof::version)) {
-      throw InvalidProof(
+      if (!is_digits(version)) throw InvalidProof("its version is not a number");
+      throw UnreadableProof(
           fmt::format("its version is {}, and lehmer reads version 2", in_quotes(version)));
     }
     hash_bits = number_in(take("HASHSIZE="), "hash size", 32, 64);
     const auto power_text = take("POWER=");
-    if (power_text.find('x') != std::string_view::npos || rest_.starts_with("BASE=")) {
-      throw InvalidProof("lehmer does not read chained proofs, or those of a base other than 3");
+    if (power_text.find('x') != std::string_view::npos) {
+      throw UnreadableProof("it is a chain of several proofs");
+    }
+    if (rest_.starts_with("BASE=") && take("BASE=") != "3") {
+      throw UnreadableProof("its base is not 3");
+    }
+    if (parse_number<std::uint8_t>(power_text) > max_proof_power) {
+      throw UnreadableProof(fmt::format("its power is above {}", max_proof_power));
     }
     power = number_in(power_text, "power", 1, max_proof_power);
+    if (rest_.starts_with("NUMBER=") && !rest_.starts_with("NUMBER=M")) {
+      throw UnreadableProof("its number is not written as a Mersenne number");
+    }
     read_number(take("NUMBER=M"));
 
     const auto expected = size + std::uintmax_t{power + 1} * Residue::byte_count(exponent);
@@ -73,6 +83,9 @@ class ProofHeader {
 
   void read_number(std::string_view text) {
     const auto slash = text.find('/');
+    if (parse_number<std::uint64_t>(text.substr(0, slash)) > max_exponent) {
+      throw UnreadableProof(fmt::format("its exponent is above {}", max_exponent));
+    }
     exponent = number_in(text.substr(0, slash), "exponent", 3, max_exponent);
     if (least_factor(exponent) != exponent) throw InvalidProof("its exponent is not prime");
     try {

@@ -6,12 +6,18 @@
 #include <string_view>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "base/files.hpp"
 #include "kinds/prp/proof/points.hpp"
 #include "math/factors.hpp"
 #include "math/residue.hpp"
 
 namespace lehmer {
+
+// It may well be valid, but is of a kind that lehmer does not read.
+struct UnreadableProof : InvalidProof {
+  using InvalidProof::InvalidProof;
+};
 
 struct Proof {
   static constexpr int version = 2;

@@ -51,6 +51,17 @@ OwnedFile ProofPlan::file_of(const fs::path& folder, Exponent exponent) {
           std::string(plan_magic)};
 }
 
+std::map<Exponent, ProofPlan> ProofPlan::all_in(const fs::path& folder) {
+  std::map<Exponent, ProofPlan> plans;
+  for (const fs::path& file : files_in(folder)) {
+    const auto name = file.filename().string();
+    const auto exponent = parse_number<Exponent>(leading_digits(std::string_view(name).substr(1)));
+    if (!exponent || *exponent < 2 || file != file_of(folder, *exponent).path()) continue;
+    if (const auto plan = read(file)) plans.emplace(*exponent, *plan);
+  }
+  return plans;
+}
+
 std::string ProofPlan::text() const {
   return fmt::format("{}{}\t{}\n", plan_magic, power, folder.string());
 }
@@ -68,16 +79,10 @@ ProofRoom ProofRoom::of(const fs::path& test_folder, const fs::path& proof_folde
   std::error_code unknown;  // which gives the largest number
   double room = 0.75 * static_cast<double>(space(proof_folder, unknown).available) +
                 held(proof_folder, exponent);
-  for (const fs::path& file : files_in(test_folder)) {
-    const auto name = file.filename().string();
-    const auto other = parse_number<Exponent>(leading_digits(std::string_view(name).substr(1)));
-    if (!other || other == exponent || file != ProofPlan::file_of(test_folder, *other).path()) {
-      continue;
-    }
-    const auto plan = ProofPlan::read(file);
-    if (!plan || plan->power == 0) continue;
-    if (!platform::share_a_disk(test_folder / plan->folder, proof_folder)) continue;
-    room -= std::max(room_needed(*other, plan->power) - held(plan->folder, *other), 0.0);
+  for (const auto& [other, plan] : ProofPlan::all_in(test_folder)) {
+    if (other == exponent || plan.power == 0) continue;
+    if (!platform::share_a_disk(test_folder / plan.folder, proof_folder)) continue;
+    room -= std::max(room_needed(other, plan.power) - held(plan.folder, other), 0.0);
     if (workers > 1) --workers;
   }
   room = std::max(room, 0.0);
@@ -86,7 +91,8 @@ ProofRoom ProofRoom::of(const fs::path& test_folder, const fs::path& proof_folde
 
 PowerChoice choose_proof_power(Exponent exponent, const ProofWishes& wishes,
                                std::optional<ProofPower> earlier, ProofRoom room) {
-  PowerChoice choice{wishes.power.value_or(earlier.value_or(default_proof_power(exponent)))};
+  const ProofPower usual = wishes.server_power.value_or(default_proof_power(exponent));
+  PowerChoice choice{wishes.power.value_or(earlier.value_or(usual))};
   const auto lower_until = [&](auto fits, const std::string& limit) {
     for (; choice.power > 0 && !fits(choice.power); --choice.power) choice.limited_by = limit;
   };
@@ -96,9 +102,10 @@ PowerChoice choose_proof_power(Exponent exponent, const ProofWishes& wishes,
   lower_until([&](ProofPower power) { return power <= highest_proof_power(exponent); },
               "so small an exponent");
 
-  // The default budget does not undo a larger one that the test began with.
+  // The default budget does not undo a larger one that the test began with, nor the server's word.
   const double budget = 1e9 * wishes.disk_gb.value_or(ProofWishes::default_disk_gb);
-  const ProofPower granted = wishes.disk_gb ? 0 : earlier.value_or(0);
+  const ProofPower granted =
+      wishes.disk_gb ? 0 : std::max(earlier, wishes.server_power).value_or(0);
   lower_until([&](ProofPower power) { return power <= granted || bytes(power) <= budget; },
               fmt::format("the budget of {} (--proof-disk)", size_text(budget)));
 

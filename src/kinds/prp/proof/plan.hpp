@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,7 @@ struct ProofWishes {
   std::optional<ProofPower> power;
   std::optional<double> disk_gb;
   std::optional<fs::path> folder;
+  std::optional<ProofPower> server_power{};  // it stands in for the default
 };
 
 // Kept as M<p>.prp.plan, so that a test that resumes without its flags keeps its proof.
@@ -27,6 +29,7 @@ struct ProofPlan {
   static std::optional<ProofPlan> read(const fs::path& file);
 
   static OwnedFile file_of(const fs::path& folder, Exponent exponent);
+  static std::map<Exponent, ProofPlan> all_in(const fs::path& folder);
 
   [[nodiscard]] std::string text() const;
 

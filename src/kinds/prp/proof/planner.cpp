@@ -134,6 +134,13 @@ class ProofPlanner {
                              {"power", choice.power},
                              {"bytes", static_cast<std::int64_t>(bytes)},
                              {"folder", store_.folder().string()}}});
+    const auto asked = request_.wishes.server_power.value_or(0);
+    if (choice.power < std::min(asked, highest_proof_power(exponent_))) {
+      const std::string cause = request_.wishes.power ? "--proof-power" : "the power it began with";
+      context_.events.warn(fmt::format(
+          "the server asks for a proof of power {}, and M{} is held to {} by {}", asked, exponent_,
+          choice.power, choice.limited_by.empty() ? cause : choice.limited_by));
+    }
     if (const auto count = count_missing(choice.power); count != 0) {
       context_.events.warn(fmt::format(
           "{} lacks {} of the proof's residues. They are computed again at the end, in about {} "
