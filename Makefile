@@ -7,6 +7,7 @@ CMAKE_FLAGS ?=
 PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
            libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev python3 zlib1g-dev
 WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
+TOOL_PACKAGES = chromium iproute2 munge prometheus slurm-wlm systemd
 LINT_PACKAGES = clang-format clang-tidy-22 python3-venv
 LINT_TOOLS = $(BUILD)/lint-tools
 SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
@@ -24,7 +25,7 @@ if [ -n "$$missing" ]; then \
 fi
 endef
 
-.PHONY: all configure deps run test check-all package wine-deps lint-deps lint format clean
+.PHONY: all configure deps run test check-all check-tools package wine-deps lint-deps lint format clean
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -55,6 +56,12 @@ check-all:
 	  -DCMAKE_CXX_FLAGS_RELEASE=-O1 $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/apart --parallel $(JOBS)
 	$(BUILD)/apart/host_tests --gtest_brief=1
+
+# The status page, the metrics and the files of deploy/, with the programs that they are for.
+check-tools: configure
+	$(call install_missing,$(TOOL_PACKAGES))
+	cmake --build $(BUILD) --parallel $(JOBS) --target lehmer_emulated emulated_nvml
+	LEHMER_BUILD=$(BUILD) python3 -B tests/tools/test_tools.py --verbose
 
 # The .deb and the tarball, for every card, in $(BUILD)/release.
 package:

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Eight tasks of one GPU each, which share the worktodo.txt of the folder that they are submitted
-# from. See docs/queue.md.
+# from. See docs/unattended.md.
 #SBATCH --job-name=lehmer
 #SBATCH --array=0-7
 #SBATCH --gres=gpu:1

@@ -1,4 +1,5 @@
 """Runs the built program as a user would, in a scratch folder."""
+import contextlib
 import hashlib
 import json
 import os
@@ -20,6 +21,10 @@ SKIPPED = 77
 AID = "0123456789ABCDEF0123456789ABCDEF"
 OTHER_AID = "B" * 32
 SLOW = 756839  # an hour on the CPU
+
+
+def is_prime(n):
+    return all(n % q for q in range(2, int(n**0.5) + 1))
 
 
 def lucas_lehmer(p, k):
@@ -149,8 +154,56 @@ class CliTest(unittest.TestCase):
         self.assertEqual(process.returncode, 1, err)
         return err
 
+    @contextlib.contextmanager
+    def locked(self, name):
+        """The file, open for appending, under the lock as AutoPrimeNet takes it."""
+        lock = self.folder / f"{name}.lck"
+
+        def take():
+            try:
+                lock.touch(exist_ok=False)
+            except FileExistsError:
+                return False
+            return True
+
+        self.wait_until(take)
+        with open(self.folder / name, "a") as file:
+            yield file
+        lock.unlink()
+
     def files(self):
-        return sorted(path.name for path in self.folder.iterdir())
+        """Without the record for --status, which only a run of some length writes."""
+        return sorted(path.name for path in self.folder.iterdir() if path.name != "lehmer-runs")
+
+    def status(self, kind, *arguments):
+        return self.events("--status", *arguments, kind=kind)
+
+    def stop(self, process):
+        process.terminate()
+        _, err = process.communicate()
+        self.assertEqual(process.returncode, 0, err)
+
+
+class TwoCards(CliTest):
+    """The emulator's, with NVIDIA's management library."""
+    program = "lehmer_emulated"
+
+    def setUp(self):
+        super().setUp()
+        self.switches = Path(self.scratch())
+        self.environment = {"EMULATE_GPUS": str(self.switches),
+                            "LD_LIBRARY_PATH": str(BUILD / "emulated")}
+
+    def cards(self):
+        return {card["index"]: card for card in self.status("card")}
+
+    def wait_for_card(self, index, **fields):
+        self.wait_until(lambda: fields.items() <= self.cards().get(index, {}).items())
+
+    @staticmethod
+    def children_of(process):
+        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+        return sorted(int(child) for path in lists for child in path.read_text().split())
 
 
 def main_with_gpu():

@@ -169,7 +169,7 @@ class Devices(Faults):
     arguments = "--engine", "cufft", "-f", 128, "-c", 100
 
     def test_a_failed_call_is_tried_again(self):
-        self.environment = {"EMULATE_GPU_FAULT": "glitch:40"}
+        self.environment = {"EMULATE_GPU_FAULT": "refused:40"}
         self.assertIn("a failure of the GPU", self.run_program(P, *self.arguments)[1])
         self.assert_right_result("00008000")
 
@@ -184,7 +184,7 @@ class Devices(Faults):
             self.setUp()
             self.write("worktodo.txt", f"Test={P}\n")
             self.environment = {"EMULATE_GPU_FAULT": fault}
-            _, err = self.run_program(*self.arguments, "--gpu-timeout", 2, "--wait", code=8)
+            _, err = self.run_program(*self.arguments, "--gpu-timeout", 2, code=8)
             self.assertIn(cause, err)
             self.environment = {}
             self.assertIn("Resuming", self.run_program("--engine", "gmp")[0])

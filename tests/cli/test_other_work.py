@@ -76,13 +76,13 @@ class WorkFiles(CliTest):
             self.assertNotRegex(out, "[Nn]o work")
 
     def test_a_workers_file_is_named(self):
-        self.write("worktodo-0.txt", "Test=523\n")
+        self.write_all({"mine.txt": "", "worktodo-0.txt": "Test=523\n"})
         self.assert_named("worktodo-0.txt has work that is not running. It is served by: "
-                          "lehmer --worker 0")
+                          "lehmer --worker 0", "mine.txt")
 
     def test_so_are_its_add_file_and_the_plain_work_file(self):
         self.write_all({"worktodo.txt": "", "worktodo-2.add": "Test=523\n"})
-        self.assert_named("lehmer --worker 2")
+        self.assert_named("lehmer --worker 2", "worktodo.txt")
         self.write("worktodo.txt", "Test=523\n")
         self.assert_named("lehmer worktodo.txt", "--worker", 1)
 

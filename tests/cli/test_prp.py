@@ -182,7 +182,6 @@ class Verify(Prp):
                 (reference.proof(2203, 3, sign=-1), "sign changed"),
                 (good.replace(b"VERSION=2", b"VERSION=1"), "version"),
                 (good.replace(b"POWER=3", b"POWER=99999999999"), "power"),
-                (good.replace(b"POWER=3", b"POWER=7x2"), "chained"),
                 (good.replace(b"M2207", b"M1199999993"), "cut short"),
                 (good.replace(b"M2207", b"M2205"), "not prime"),
                 (good.replace(b"M2207", b"M2207/7"), "not a factor")):

@@ -1,5 +1,4 @@
 """The work file, on the CPU engine: alone, with crashes, and shared."""
-import contextlib
 import json
 import os
 import shutil
@@ -8,11 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import AID, BUILD, SLOW, CliTest, res64
-
-
-def is_prime(n):
-    return all(n % q for q in range(2, int(n**0.5) + 1))
+from harness import AID, BUILD, SLOW, CliTest, is_prime, res64
 
 
 class Queue(CliTest):
@@ -173,23 +168,6 @@ class Queue(CliTest):
         self.assertEqual([name for name in self.files() if ".prime" not in name],
                          ["lehmer.lock", "lehmer.log", "results.txt", "worktodo.txt"])
 
-    @contextlib.contextmanager
-    def locked(self, name):
-        """The file, open for appending, under the lock as AutoPrimeNet takes it."""
-        lock = self.folder / f"{name}.lck"
-
-        def take():
-            try:
-                lock.touch(exist_ok=False)
-            except FileExistsError:
-                return False
-            return True
-
-        self.wait_until(take)
-        with open(self.folder / name, "a") as file:
-            yield file
-        lock.unlink()
-
     def test_status_beside_a_run_and_after_it(self):
         self.write("worktodo.txt", f"Test={AID},{SLOW}\nTest=216091\nTest=859433\n")
         self.write("worktodo.add", "Test=1257787\n")
@@ -200,6 +178,7 @@ class Queue(CliTest):
         process = self.start("--json")
         self.wait_until(lambda: self.events("--status", kind="queued")[0]["iteration"] > 0)
         *rows, total = map(json.loads, self.run_program("--status", "--json")[0].splitlines())
+        rows = [row for row in rows if row["event"] == "queued"]
         self.assertEqual([row["state"] for row in rows], ["running", "paused", "waiting", "waiting"])
         self.assertEqual((rows[0]["aid"], rows[0]["device"], rows[1]["iteration"]),
                          (AID, "the CPU", 200000))

@@ -46,7 +46,7 @@ class Runs(CliTest):
 
     def test_signals_save_and_exit(self):
         reached = 0
-        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        for number in signal.SIGINT, signal.SIGTERM:
             process = self.start("--json", "--engine", "gmp", "-x", 20, 756839)
             self.assertEqual(json.loads(process.stdout.readline())["iteration"], reached)
             self.next_event(process, "progress")

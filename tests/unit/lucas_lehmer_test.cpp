@@ -1,4 +1,5 @@
 // The driver when nothing goes wrong.
+#include "engine/gmp/gmp_engine.hpp"
 #include "run/batch_sizer.hpp"
 #include "support/driver_fixture.hpp"
 
@@ -22,6 +23,24 @@ TEST_F(Driver, SavesByTheClockToo) {
   settings.max_seconds_unsaved = 0;
   run();
   EXPECT_EQ(saves.front(), 1U);
+}
+
+TEST(DefaultSettings, SaveByTheClockAlone) {
+  struct Host : QuietHost {
+    std::unique_ptr<Engine> make_engine(std::uint32_t /*min_fft_length*/) override {
+      return make_gmp_engine(p);
+    }
+    void save(std::shared_ptr<const TestState> state) override {
+      saves.push_back(state->iteration);
+    }
+
+    Exponent p = 100'043;
+    Numbers saves;
+  } host;
+  TestState state = true_state(host.p, 30);
+  state.iteration = 99'990;  // the Jacobi check cannot tell
+  run_lucas_lehmer(state, {.stop_iteration = 100'010}, host);
+  EXPECT_EQ(host.saves, Numbers{100'010});
 }
 
 TEST_F(Driver, StopsAtAnIterationAndGoesOnFromThere) {

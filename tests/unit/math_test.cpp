@@ -7,6 +7,13 @@
 namespace lehmer::math_test {
 namespace {
 
+// For the last, p log10 2 is within 3e-9 of a whole number.
+TEST(Digits, OfMersenneNumbers) {
+  EXPECT_EQ(digit_count(3), 1U);
+  EXPECT_EQ(digit_count(136'279'841), 41'024'320U);
+  EXPECT_EQ(digit_count(345'060'773), 103'873'643U);
+}
+
 TEST(Exponents, PrimesUpToTheLimitAreAccepted) {
   EXPECT_EQ(parse_exponent("2"), 2U);
   EXPECT_EQ(parse_exponent("011"), 11U);

@@ -260,6 +260,18 @@ TEST_F(Workers, OneBadAssignmentDoesNotHoldUpTheRest) {
   EXPECT_EQ(text(), "Test=127\nTest=521\n");
 }
 
+TEST(CardHistory, CoversAMonthInFewSamplesAndKeepsTheWorst) {
+  constexpr std::int64_t day = 86'400;
+  CardStatus card;
+  for (std::int64_t time = 0; time <= 35 * day; time += 1800) {
+    card.add({time, 100, 0.25, time == 20 * day ? 95.0 : 60.0});
+  }
+  EXPECT_LE(card.history.size(), 400U);
+  EXPECT_NEAR(static_cast<double>(card.history.front().time), 5.0 * day, day / 2.0);
+  EXPECT_EQ(card.history.back().time - card.history.end()[-2].time, 1800);
+  EXPECT_EQ(std::ranges::count(card.history, 95.0, &CardStatus::Sample::celsius), 1);
+}
+
 TEST(Forecast, GivesWaitingTestsToTheWorkerThatIsFreeFirst) {
   const std::vector<TestOutlook> tests{{ll_test(1002), 900, 2, true},
                                        {ll_test(1002), 500, 1, true},

@@ -71,6 +71,16 @@ TEST_F(Ini, TheSampleShowsEveryKeyAndItsDefault) {
   EXPECT_EQ(warnings, "");
 }
 
+TEST(Durations, AsPeopleTypeThem) {
+  for (const auto& [text, seconds] : std::vector<std::pair<const char*, double>>{
+           {"90", 90}, {"45M", 2700}, {"1h30m", 5400}, {"1.5d", 129'600}, {"24:00:01", 86'401}}) {
+    EXPECT_EQ(parse_duration("it", text), seconds) << text;
+  }
+  for (const char* text : {"", "h", "1:30", "1h30", "5 years", "-5", "inf", "nan", "1e99"}) {
+    EXPECT_THROW(parse_duration("it", text), UsageError) << text;
+  }
+}
+
 TEST_F(Ini, AsPeopleSaveIt) {
   for (const char* text :
        {"ReportIterations=7\nWorkFile=w.txt",
