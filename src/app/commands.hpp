@@ -29,8 +29,8 @@ void run_command(const TuneCommand& command, const EngineRequest& request, Conso
 void print_info(const EngineRequest& request, Console& console);
 
 // Nothing if it has stopped before its verdict, or has had its result already.
-std::optional<Result> run_test(const TestCommand& command, const EngineRequest& request,
-                               RunServices& services, Console& console);
+std::optional<Result> run_one_test(const TestCommand& command, const EngineRequest& request,
+                                   RunServices& services, Console& console);
 
 inline RunServices::Scope scope_of(const TestCommand& command) {
   return command.leaves_no_files ? RunServices::Scope::no_files : RunServices::Scope::folder;

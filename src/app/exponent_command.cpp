@@ -62,8 +62,8 @@ void run_in_folder(const TestCommand& command, const EngineRequest& request, Run
 
 }  // namespace
 
-std::optional<Result> run_test(const TestCommand& command, const EngineRequest& request,
-                               RunServices& services, Console& console) {
+std::optional<Result> run_one_test(const TestCommand& command, const EngineRequest& request,
+                                   RunServices& services, Console& console) {
   RunDisplay display(console, services.settings, command.work);
   try {
     if (command.leaves_no_files) {
@@ -86,7 +86,7 @@ void run_command(const TestCommand& command, const EngineRequest& request, Conso
   make_factory(request, console);  // a missing GPU is refused before any file is made
   RunServices services(command.settings, console, scope_of(command));
   services.listen_for_keys();
-  run_test(command, request, services, console);
+  run_one_test(command, request, services, console);
 }
 
 }  // namespace lehmer

@@ -127,7 +127,7 @@ void Journal::take_samples(std::unique_lock<std::mutex>& lock) {
     CardStatus& card = entry_of(index);
     card.updated = std::time(nullptr);
     card.add({card.updated, std::round(100 * card.microseconds) / 100,
-              std::round(1e4 * std::exchange(activity.round_off, 0)) / 1e4,
+              std::ceil(1e4 * std::exchange(activity.round_off, 0)) / 1e4,
               card.sensors.celsius.value_or(0)});
     has_changed_ = true;
   }

@@ -64,7 +64,7 @@ class ListRun {
       check_request(request_, exponent);
       const bool is_quick = is_small(exponent);
       if (!is_quick) record_lines();
-      count(is_quick ? run_small() : run_test(test_, request_, services_, console_));
+      count(is_quick ? run_small() : run_one_test(test_, request_, services_, console_));
     } catch (const UsageError& cause) {
       skip(cause);
     } catch (const CheckpointError& cause) {

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -194,6 +195,19 @@ class TwoCards(CliTest):
         self.environment = {"EMULATE_GPUS": str(self.switches),
                             "LD_LIBRARY_PATH": str(BUILD / "emulated")}
 
+    def start(self, *arguments, **options):
+        """The cards' processes must be gone too before the folder is removed."""
+        process = super().start(*arguments, start_new_session=True, **options)
+        self.addCleanup(self.kill_all_of, process)
+        return process
+
+    def kill_all_of(self, process):
+        if process.poll() is None:
+            children = self.children_of(process)
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+            self.wait_until(lambda: not any(os.path.exists(f"/proc/{pid}/cwd") for pid in children))
+
     def cards(self):
         return {card["index"]: card for card in self.status("card")}
 
@@ -202,8 +216,13 @@ class TwoCards(CliTest):
 
     @staticmethod
     def children_of(process):
-        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-        return sorted(int(child) for path in lists for child in path.read_text().split())
+        children = []
+        for name in filter(str.isdigit, os.listdir("/proc")):
+            with contextlib.suppress(OSError):
+                fields = Path(f"/proc/{name}/stat").read_text().rpartition(")")[2].split()
+                if int(fields[1]) == process.pid:
+                    children.append(int(name))
+        return children
 
 
 def main_with_gpu():

@@ -118,7 +118,7 @@ class Queue(CliTest):
         self.write("worktodo.txt", "Test=521\n")
         self.write("worktodo.txt.lck", "")
         process = self.start()
-        self.wait_until(lambda: "lehmer.lock" in self.files())
+        self.wait_until(lambda: any(lock["awaited"] for lock in self.status("lock")))
         process.terminate()
         self.assertIn("waiting for worktodo.txt.lck", process.communicate()[0])
         self.assertEqual((process.returncode, self.exponents_done()), (0, []))

@@ -62,7 +62,7 @@ class Soak(TwoCards):
 
     def start_run(self):
         return self.start("-d", "all", "--wait", "--engine", "cufft", "-f", 96, "-c", 50,
-                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
+                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def listed(self):
         text = self.read("worktodo.txt").decode() if "worktodo.txt" in self.files() else ""
@@ -92,8 +92,7 @@ class Soak(TwoCards):
             os.kill(self.random.choice(self.children_of(self.process)), signal.SIGKILL)
 
     def kill_everything(self):
-        os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        self.kill_all_of(self.process)
         self.wait_until(lambda: self.status("queue")[0]["running"] == 0)
         self.assertNotIn("working", [card["state"] for card in self.cards().values()])
         self.process = self.start_run()
