@@ -52,7 +52,7 @@ void Journal::hear(const Message& message) {
     activity.is_in_trouble = card.state == State::dead;
     if (!card.history.empty()) card.add({card.updated, 0, 0, 0});  // the plots break here
   }
-  const auto before = std::tuple(card.state, card.exponent, card.microseconds != 0);
+  const auto before = std::pair(card.state, card.exponent);
   card.updated = std::time(nullptr);
   if (!news.name.empty())
     std::tie(card.name, card.pci_bus_id) = std::tie(news.name, news.pci_bus_id);
@@ -83,8 +83,12 @@ void Journal::hear(const Message& message) {
   card.microseconds = is_working ? activity.paces.begin()->second : 0;
   if (is_dead) card.sensors = {};
   must_write_at_end_ |= is_failure || has_recovered;
-  has_changed_ |= is_failure || has_recovered ||
-                  before != std::tuple(card.state, card.exponent, card.microseconds != 0);
+  // The first batches of a test say little about its pace.
+  const bool has_new_pace =
+      std::abs(card.microseconds - activity.noted_pace) > card.microseconds / 4;
+  if (has_new_pace) activity.noted_pace = card.microseconds;
+  has_changed_ |=
+      is_failure || has_recovered || has_new_pace || before != std::pair(card.state, card.exponent);
 }
 
 // Samples are taken often at first, and then twice a minute.
@@ -130,7 +134,23 @@ void Journal::take_samples(std::unique_lock<std::mutex>& lock) {
               std::ceil(1e4 * std::exchange(activity.round_off, 0)) / 1e4,
               card.sensors.celsius.value_or(0)});
     has_changed_ = true;
+    if (const auto warning = throttle_warning(card, activity); !warning.empty()) {
+      lock.unlock();
+      console_.warn(warning);
+      lock.lock();
+    }
   }
+}
+
+// At most one a day. A busy card is meant to reach its power limit.
+std::string Journal::throttle_warning(const CardStatus& card, Activity& activity) {
+  auto causes = card.sensors.throttling.value_or(std::vector<std::string>{});
+  std::erase(causes, power_limit);
+  auto& since = activity.since_throttle_warning;
+  if (causes.empty() || (since && since->seconds() < 24 * 60 * 60)) return "";
+  since.emplace();
+  return fmt::format("{} is throttled by {}, and so runs slowly; check its cooling and its cables",
+                     card.title(), causes.front());
 }
 
 void Journal::write(const RunRecord& record) {

@@ -26,14 +26,17 @@ class Journal final : Console::Listener {
   // What is known of a card of this run besides its entry.
   struct Activity {
     std::map<Exponent, double> paces;
-    double round_off = 0;  // the largest since the last sample
+    double round_off = 0;   // the largest since the last sample
+    double noted_pace = 0;  // when the record was last found out of date
     bool is_in_trouble = false;
+    std::optional<Stopwatch> since_throttle_warning{};
   };
 
   void hear(const Message& message) override;
   CardStatus& entry_of(int index);
   void serve();
   void take_samples(std::unique_lock<std::mutex>& lock);
+  static std::string throttle_warning(const CardStatus& card, Activity& activity);
   void write(const RunRecord& record);
 
   RunSlot slot_;

@@ -12,7 +12,7 @@ namespace {
 
 // Being idle, or set to other clocks by the user, is no throttling.
 constexpr std::array<std::pair<std::uint64_t, const char*>, 4> throttle_reasons{{
-    {0x04, "power limit"},
+    {0x04, power_limit},
     {0x20 | 0x40, "heat"},
     {0x80, "power supply"},
     {0x08, "hardware slowdown"},

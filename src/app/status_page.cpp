@@ -77,6 +77,7 @@ std::string plot(std::string_view title, std::span<const Sample> history, double
   const auto [least, most] = std::ranges::minmax(known, {}, value);
   const double low = 0.95 * (least.*value);
   const double high = 1.05 * (most.*value);
+  const int decimals = high >= 1000 ? 0 : high >= 1 ? 1 : 4;
   const std::int64_t start = history.front().time;
   const auto seconds = static_cast<double>(std::max<std::int64_t>(history.back().time - start, 1));
   std::string path;
@@ -92,12 +93,12 @@ std::string plot(std::string_view title, std::span<const Sample> history, double
   }
   return text + fmt::format(R"(<svg viewBox="0 0 320 124" role="img" aria-label="{}">)"
                             R"(<rect x="48" y="6" width="268" height="100"/><path d="{}"/>)"
-                            R"(<text x="44" y="14" text-anchor="end">{:.4g}</text>)"
-                            R"(<text x="44" y="106" text-anchor="end">{:.4g}</text>)"
+                            R"(<text x="44" y="14" text-anchor="end">{:.{}f}</text>)"
+                            R"(<text x="44" y="106" text-anchor="end">{:.{}f}</text>)"
                             R"(<text x="48" y="120">{}</text>)"
                             R"(<text x="316" y="120" text-anchor="end">{}</text></svg></figure>)"
                             "\n",
-                            title, path, high, low, local_time_text(start),
+                            title, path, high, decimals, low, decimals, local_time_text(start),
                             local_time_text(history.back().time));
 }
 

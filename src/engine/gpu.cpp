@@ -42,7 +42,7 @@ void refuse_dropped_card(const Gpu& gpu) {
                           ") is too old for CUDA " + version_text(CUDART_VERSION) + ": " +
                           (gpu.compute_capability >= 60
                                ? "install CUDA Toolkit 12.9 and build lehmer with it"
-                               : "install a card of sm_75 or later") +
+                               : "install a card of sm_60 or later") +
                           ", or use --engine gmp");
 }
 

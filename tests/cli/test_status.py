@@ -29,6 +29,7 @@ class Views(BusyFolder):
         self.assertEqual((hot["celsius"], hot["throttling"], "watts" in hot),
                          (89, "power limit, heat", False))
         self.assertEqual({cool["exponent"], hot["exponent"]}, {30011, 30013})
+        self.wait_until(lambda: b"warning: GPU 1 is throttled by heat" in self.read("lehmer.log"))
         (skipped,) = self.status("skipped")
         self.assertEqual(skipped["file"], "worktodo.txt")
         self.assertIn("does not start with", skipped["cause"])
