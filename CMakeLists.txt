@@ -98,6 +98,7 @@ add_library(lehmer_host STATIC
   src/app/card_processes.cpp
   src/app/console.cpp
   src/app/control_command.cpp
+  src/app/diagnostic_commands.cpp
   src/app/exponent_command.cpp
   src/app/exponent_words.cpp
   src/app/hooks.cpp
@@ -107,13 +108,11 @@ add_library(lehmer_host STATIC
   src/app/keys.cpp
   src/app/list_command.cpp
   src/app/log_file.cpp
-  src/app/memory_test_command.cpp
   src/app/message.cpp
   src/app/options.cpp
   src/app/queue_command.cpp
   src/app/report_line.cpp
   src/app/run_services.cpp
-  src/app/self_test_command.cpp
   src/app/sensors.cpp
   src/app/settings.cpp
   src/app/status_command.cpp
@@ -127,6 +126,8 @@ add_library(lehmer_host STATIC
   src/compat/peer_files.cpp
   src/compat/peer_formats.cpp
   src/compat/prpll_files.cpp
+  src/diagnostics/memory_test.cpp
+  src/diagnostics/self_test.cpp
   src/engine/choice/cudalucas_lengths.cpp
   src/engine/choice/factory.cpp
   src/engine/choice/timing.cpp
@@ -237,6 +238,7 @@ include(cmake/Install.cmake)
 
 add_executable(measure_limits fft_sizes/limit_model.cpp fft_sizes/measure_limits.cpp)
 target_link_libraries(measure_limits PRIVATE lehmer_host lehmer_gpu)
+compile_by_folder(measure_limits)
 
 if(LEHMER_TESTS)
   enable_testing()

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/exit_code.hpp"
+#include "diagnostics/diagnostics.hpp"
 #include "platform/process.hpp"
 
 namespace lehmer {
@@ -166,9 +167,9 @@ Gpu CardOrder::proven_card(const Supervision& supervision) const {
   }
   const auto same = std::ranges::find(gpus, gpu.index, &Gpu::index);
   Gpu card = same != gpus.end() ? *same : gpus.front();
-  Supervised<TestMemory> memory([card] { return make_test_memory(card, 1 << 16); }, supervision);
-  memory.call(&TestMemory::fill, MemoryPattern::random);
-  if (memory.call(&TestMemory::sweep, MemoryPattern::random, 0U, 1U).words != 0) {
+  const auto memory = supervised_memory(card, 1 << 16, supervision);
+  memory->fill(MemoryPattern::random);
+  if (memory->sweep(MemoryPattern::random, 0, 1).words != 0) {
     throw DeviceError("its memory does not hold what is written to it");
   }
   return card;

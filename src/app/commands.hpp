@@ -1,14 +1,12 @@
 // The program's commands, one source file each, and what they share. Failures throw an Error.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
 #include "app/console.hpp"
 #include "app/options.hpp"
 #include "app/run_services.hpp"
-#include "kinds/ll/known_residues.hpp"
 #include "kinds/prp/proof/leftovers.hpp"
 #include "platform/platform.hpp"
 #include "run/result.hpp"
@@ -42,13 +40,6 @@ std::string leftover_text(const LeftoverResidues& leftover);
 
 // None if there is no driver, or the request is for the CPU.
 std::vector<Gpu> gpus_if_any(const EngineRequest& request);
-
-// The self-test on any list. Throws ArithmeticError unless every residue that it ran matched.
-void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& request,
-                   Console& console);
-
-// `rounds` of each pattern. Throws ArithmeticError at the first fault.
-void run_memory_test(TestMemory& memory, std::uint32_t rounds, Console& console);
 
 // One for each worker, with the GPUs dealt out in turn.
 std::vector<EngineRequest> worker_requests(const QueueCommand& command,

@@ -17,6 +17,8 @@
 
 namespace lehmer {
 
+inline mpz_class modulus_of(Exponent p) { return (mpz_class(1) << p) - 1; }
+
 // Reduces any integer in place, and takes the same multiple of 2^p - 1 from its fingerprint.
 // `scratch` spares a loop its allocations.
 void reduce_mod_mersenne(mpz_class& value, Fingerprint& fingerprint, Exponent exponent,

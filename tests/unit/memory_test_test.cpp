@@ -1,5 +1,6 @@
 // The memory test, with its kernels on the emulated GPU.
-#include "app/commands.hpp"
+#include "app/console.hpp"
+#include "diagnostics/diagnostics.hpp"
 #include "support/helpers.hpp"
 
 namespace lehmer {
@@ -40,9 +41,9 @@ class ForgetfulMemory final : public TestMemory {
 
 TEST(MemoryTest, PassesSoundMemoryAndFailsOnAFault) {
   Console console(Console::Format::text);
-  EXPECT_NO_THROW(run_memory_test(*small_memory(), 3, console));
+  EXPECT_NO_THROW(run_memory_test(*small_memory(), 3, console, never_stop));
   ForgetfulMemory faulty;
-  EXPECT_THROW(run_memory_test(faulty, 3, console), ArithmeticError);
+  EXPECT_THROW(run_memory_test(faulty, 3, console, never_stop), ArithmeticError);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
-#include "app/commands.hpp"
+#include "app/console.hpp"
 #include "base/embedded.hpp"
+#include "diagnostics/diagnostics.hpp"
 #include "support/helpers.hpp"
 
 namespace lehmer::self_test_test {
@@ -7,7 +8,9 @@ namespace {
 
 void run_on_cpu(const std::string& table) {
   Console console(Console::Format::text);
-  run_self_test(parse_known_residues(table), {EngineKind::gmp, {}, {}}, console);
+  const RunContext context{console, never_stop, "."};
+  run_self_test(parse_known_residues(table), context.make_factory({EngineKind::gmp, {}, {}}),
+                console);
 }
 
 TEST(SelfTest, FailsOnOneWrongBit) {

@@ -7,8 +7,6 @@
 namespace lehmer {
 namespace {
 
-mpz_class modulus_of(Exponent p) { return (mpz_class(1) << p) - 1; }
-
 // gcd(a, 2^p - 1). With s a = g modulo 2^p - 1, every common divisor is shown to divide g.
 mpz_class proved_gcd(const Residue& a) {
   const Exponent p = a.exponent();

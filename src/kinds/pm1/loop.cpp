@@ -128,8 +128,7 @@ class Pm1Loop final : TestLoop<HeldEngine> {
     Pm1Request request = setup_.request;
     Pm1Place next = place();
     const bool is_new = next.bounds.b1 == 0;
-    if (request.bounds.b1 != 0 || !is_new)
-      request.bounds.b1 = std::max(request.bounds.b1, next.bounds.b1);
+    request.bounds.b1 = std::max(request.bounds.b1, next.bounds.b1);
     const bool keeps_b1 = request.bounds.b1 == next.bounds.b1;
     if (next.bounds.b2 > next.bounds.b1 && (keeps_b1 || request.bounds.b2 != 0)) {
       request.bounds.b2 = std::max(request.bounds.b2, next.bounds.b2);

@@ -16,7 +16,7 @@ namespace {
 
 // Modulo N, by a power of 3: adding N a few times makes the division exact.
 Residue divided(const Residue& residue, unsigned divisor) {
-  const mpz_class modulus = (mpz_class(1) << residue.exponent()) - 1;
+  const mpz_class modulus = modulus_of(residue.exponent());
   mpz_class value = residue.value();
   while (mpz_divisible_ui_p(value.get_mpz_t(), divisor) == 0) value += modulus;
   return {residue.exponent(), value / divisor};

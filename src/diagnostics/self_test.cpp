@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include "app/commands.hpp"
-#include "base/embedded.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "diagnostics/diagnostics.hpp"
 
 namespace lehmer {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 // Above this the CPU would take minutes to hours for each residue.
 constexpr Exponent max_cpu_exponent = 250'000;
 
-bool check_and_report(const KnownResidue& known, Engine& engine, Console& console) {
+bool check_and_report(const KnownResidue& known, Engine& engine, EventSink& events) {
   const auto shift = random_shift(known.exponent);
   const auto outcome = check_known_residue(engine, known, shift);
   auto text = fmt::format("{:>10}  {:<6} {:>7}  {:>9.4f}  {}  ", known.exponent, engine.name(),
@@ -21,27 +20,25 @@ bool check_and_report(const KnownResidue& known, Engine& engine, Console& consol
                          : fmt::format("FAILED with shift {}: expected {} and round-off up to {}",
                                        shift, res64_text(known.res64), Health::round_off_limit);
   if (!outcome.health.damage.empty()) text += fmt::format("; damage to {}", outcome.health.damage);
-  console.report({"self-test",
-                  text,
-                  {{"exponent", known.exponent},
-                   {"iteration", known.iteration},
-                   {"engine", std::string(engine.name())},
-                   {"fft-length", engine.fft_length().value_or(0)},
-                   {"shift", shift},
-                   {"round-off", outcome.health.round_off},
-                   {"res64", res64_text(outcome.res64)},
-                   {"expected", res64_text(known.res64)},
-                   {"passed", outcome.passed}}});
+  events.report({"self-test",
+                 text,
+                 {{"exponent", known.exponent},
+                  {"iteration", known.iteration},
+                  {"engine", std::string(engine.name())},
+                  {"fft-length", engine.fft_length().value_or(0)},
+                  {"shift", shift},
+                  {"round-off", outcome.health.round_off},
+                  {"res64", res64_text(outcome.res64)},
+                  {"expected", res64_text(known.res64)},
+                  {"passed", outcome.passed}}});
   return outcome.passed;
 }
 
 }  // namespace
 
-void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& request,
-                   Console& console) {
-  const auto factory = make_factory(request, console);
+void run_self_test(std::span<const KnownResidue> residues,
+                   const std::shared_ptr<EngineFactory>& factory, EventSink& events) {
   const bool on_cpu = factory->gpu() == nullptr;
-  console.heading("  exponent  engine  length  round-off  res64");
   std::int64_t passed = 0;
   std::int64_t failed = 0;
   std::int64_t skipped = 0;
@@ -53,23 +50,16 @@ void run_self_test(std::span<const KnownResidue> residues, const EngineRequest& 
     const auto engine = make_supervised_engine(
         [factory, exponent = known.exponent] { return factory->make_preferring_gpu(exponent); },
         factory->supervision());
-    ++(check_and_report(known, *engine, console) ? passed : failed);
+    ++(check_and_report(known, *engine, events) ? passed : failed);
   }
 
   auto text = fmt::format("Self-test: {} passed, {} failed", passed, failed);
   if (skipped != 0) text += fmt::format(", {} skipped as too large for the CPU", skipped);
-  console.report(
+  events.report(
       {"self-test-summary", text, {{"passed", passed}, {"failed", failed}, {"skipped", skipped}}});
   if (failed != 0) {
     throw ArithmeticError("the self-test failed: do not trust this machine's results");
   }
-}
-
-void run_command(const SelfTestCommand& command, const EngineRequest& request, Console& console) {
-  const bool is_long = command.set == SelfTestCommand::Set::long_list;
-  run_self_test(
-      parse_known_residues(is_long ? embedded::long_self_test : embedded::short_self_test), request,
-      console);
 }
 
 }  // namespace lehmer
