@@ -169,6 +169,7 @@ add_library(lehmer_host STATIC
   src/queue/work_file.cpp
   src/queue/work_line.cpp
   src/queue/work_queue.cpp
+  src/queue/work_queues.cpp
   src/queue/workers.cpp
   src/run/calculator.cpp
   src/run/checkpoint_format.cpp

@@ -308,7 +308,8 @@ void declare_flags(CLI::App& app, Readings& readings, Arguments& a) {
 
 }  // namespace
 
-Arguments read_arguments(std::vector<std::string> words, const Warn& warn) {
+Arguments read_arguments(std::vector<std::string> words, const Warn& warn,
+                         const IniValues* ini_values) {
   Arguments arguments;
   CLI::App app(
       "Tests whether 2^EXPONENT - 1 is prime, by the Lucas-Lehmer or the PRP test on a GPU.",
@@ -327,13 +328,18 @@ Arguments read_arguments(std::vector<std::string> words, const Warn& warn) {
   const CLI::Option* ini = general.bind("-i", "FILE", ini_file, as_path,
                                         "The ini file, which the flags override (CUDALucas.ini)");
   readings.emplace_back([&] {
-    if (exists(ini_file)) {
+    if (ini_values != nullptr) {
+      arguments.settings = settings_from(*ini_values, ini_file);
+    } else if (exists(ini_file)) {
       arguments.settings = read_ini_file(ini_file, warn);
     } else if (ini->count() != 0) {
       warn("there is no " + ini_file.string() + ", so the defaults apply");
     }
   });
   declare_flags(app, readings, arguments);
+  for (const CLI::Option* option : app.get_options()) {
+    arguments.flag_names.insert(option->get_lnames().begin(), option->get_lnames().end());
+  }
   app.allow_extras();
   app.allow_windows_style_options(false);  // /gimps/worktodo.txt is a file
   app.footer(

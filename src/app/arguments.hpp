@@ -1,6 +1,8 @@
 // The flags that exist, each bound to a typed field.
 #pragma once
 
+#include <set>
+
 #include "app/options.hpp"
 
 namespace lehmer {
@@ -18,6 +20,7 @@ struct Arguments {
   std::vector<std::string> words;     // that belong to no flag
   Settings settings;                  // the ini file's, under the flags that are not below
   EngineRequest engine;
+  std::set<std::string> flag_names;  // without their dashes
 
   Flag<> prp, pm1, send, status, wait, info, bench, compare, report;
   Flag<> json, no_files, html, prometheus, pause, resume, finish, clean;
@@ -35,6 +38,7 @@ struct Arguments {
 };
 
 // Without the program's name. Throws UsageError, or FileError for the ini file.
-Arguments read_arguments(std::vector<std::string> words, const Warn& warn);
+Arguments read_arguments(std::vector<std::string> words, const Warn& warn,
+                         const IniValues* ini_values);
 
 }  // namespace lehmer

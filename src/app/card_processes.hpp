@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "app/options.hpp"
 #include "app/run_services.hpp"
 
 namespace lehmer {
@@ -28,7 +29,12 @@ struct CardOrder {
   std::vector<std::size_t> workers;  // their numbers
   std::size_t all_workers;
   std::int64_t finish_stamp;
+  IniValues ini;  // the file may have been edited since the run began
 };
+
+// The child's side.
+void run_for_card(const CardOrder& order, const QueueCommand& command, EngineRequest request,
+                  Console& console);
 
 // Until a request to stop or to finish, or until every card needs a person. Then throws the first
 // card's ProcessFailure, if one has any.

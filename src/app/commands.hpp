@@ -34,8 +34,13 @@ inline RunServices::Scope scope_of(const TestCommand& command) {
   return command.leaves_no_files ? RunServices::Scope::no_files : RunServices::Scope::folder;
 }
 
+struct Leftovers {
+  std::vector<LeftoverResidues> unneeded;
+  std::string doubt{};  // why a work file that may need some cannot be read; then none is unneeded
+};
+
 // Of the current folder. The caller may hold the claim of one exponent.
-std::vector<LeftoverResidues> find_leftovers(const ServedFiles& files, Exponent claimed = 0);
+Leftovers find_leftovers(const ServedFiles& files, Exponent claimed = 0);
 std::string leftover_text(const LeftoverResidues& leftover);
 
 // None if there is no driver, or the request is for the CPU.

@@ -25,18 +25,32 @@ void run_command(const ControlCommand& command, const EngineRequest& /*request*/
   }
 }
 
-// A work file that cannot be read may list any exponent.
-std::vector<LeftoverResidues> find_leftovers(const ServedFiles& files, Exponent claimed) {
-  std::optional<std::optional<std::set<Exponent>>> listed;
-  return LeftoverResidues::find(".", [&](Exponent exponent) {
-    if (exponent != claimed && Claim::is_taken(".", exponent)) return true;
-    if (!listed) {
-      auto all = files.list();
-      for (const std::string& name : RunRecord::of_folder(".").work_files) all.emplace_back(name);
-      listed = listed_exponents(all, ".");
+// The record of the work files that have been served may be lost, so any text file here counts too.
+Leftovers find_leftovers(const ServedFiles& files, Exponent claimed) {
+  Leftovers found{LeftoverResidues::find(".", [&](Exponent exponent) {
+    return exponent != claimed && Claim::is_taken(".", exponent);
+  })};
+  const auto rule_out = [&](const fs::path& file, bool is_work_file) {
+    if (found.unneeded.empty()) return;
+    try {
+      std::erase_if(found.unneeded, [listed = listed_exponents(file)](const LeftoverResidues& one) {
+        return listed.contains(one.exponent);
+      });
+    } catch (const std::runtime_error& cause) {
+      if (is_work_file) found.doubt = cause.what();
     }
-    return !*listed || (*listed)->contains(exponent);
-  });
+  };
+  if (found.unneeded.empty()) return found;
+  rule_out(files.main, true);
+  for (const fs::path& file : other_work_files(files.main, ".")) rule_out(file, true);
+  for (const std::string& name : RunRecord::of_folder(".").work_files) rule_out(name, true);
+  for (const fs::path& file : files_in(".")) {
+    const bool has_results = file.string().find("results") != std::string::npos;
+    if (file.extension() == ".txt" && !has_results) rule_out(file, false);
+  }
+  if (found.unneeded.empty()) found.doubt.clear();
+  if (!found.doubt.empty()) found.unneeded.clear();
+  return found;
 }
 
 std::string leftover_text(const LeftoverResidues& leftover) {
@@ -47,7 +61,11 @@ std::string leftover_text(const LeftoverResidues& leftover) {
 }
 
 void run_command(const CleanCommand& command, const EngineRequest& /*request*/, Console& console) {
-  const auto leftovers = find_leftovers(command.queue.files());
+  const auto [leftovers, doubt] = find_leftovers(command.queue.files());
+  if (!doubt.empty()) {
+    throw FileError(fmt::format(
+        "{}, so it is not known which residues that work file needs. Put that right first", doubt));
+  }
   if (leftovers.empty()) console.notice("No residues are left over.");
   for (const LeftoverResidues& leftover : leftovers) {
     const auto claim = Claim::try_take({"."}, leftover.exponent);

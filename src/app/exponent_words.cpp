@@ -26,6 +26,12 @@ std::string squeezed(std::string_view word) {
   return text;
 }
 
+bool is_dashed_range(std::string_view word) {
+  const auto first = leading_digits(word);
+  return !first.empty() && word.substr(first.size()).starts_with('-') &&
+         is_digits(word.substr(first.size() + 1));
+}
+
 std::uint32_t number_in_list(std::string_view word) {
   const auto bare = bare_exponent(word);
   const auto number = parse_number<std::uint32_t>(bare);
@@ -33,6 +39,11 @@ std::uint32_t number_in_list(std::string_view word) {
 }
 
 NumberRange range_in(std::string_view word) {
+  if (word.size() > 1 && word.ends_with(',')) word.remove_suffix(1);
+  if (is_dashed_range(word)) {
+    throw UsageError(
+        fmt::format("{} is not a number; write a range as in 2..3000", in_quotes(word)));
+  }
   const auto dots = word.find("..");
   if (dots == std::string_view::npos) return {number_in_list(word), number_in_list(word), false};
   const NumberRange range{number_in_list(word.substr(0, dots)),
@@ -47,9 +58,8 @@ void add_input_line(std::string_view line, std::vector<NumberRange>& ranges) {
     return ranges.push_back(range_in(plain));  // 2^p - 1
   }
   for (auto rest = trimmed(plain); !rest.empty(); rest = trimmed(rest)) {
-    auto word = rest.substr(0, rest.find_first_of(" \t"));
+    const auto word = rest.substr(0, rest.find_first_of(" \t"));
     rest.remove_prefix(word.size());
-    if (word.size() > 1 && word.ends_with(',')) word.remove_suffix(1);
     ranges.push_back(range_in(word));
   }
 }
@@ -89,7 +99,7 @@ bool is_meant_as_exponent(const std::string& word) {
 }
 
 bool stands_for_several(std::string_view word) {
-  return word == "-" || word.find("..") != std::string_view::npos;
+  return word == "-" || is_dashed_range(word) || word.find("..") != std::string_view::npos;
 }
 
 // Standard input comes last, so that a bad word is refused before any wait for it.

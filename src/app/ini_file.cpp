@@ -182,12 +182,13 @@ class IniReader {
     const auto text = given.is_quoted || name.size() == equals ? given.value : trimmed(given.value);
     if (text.empty()) return "";
 
-    const auto [first, is_new] = given_.emplace(key->name, text);
+    const auto [first, is_new] = values.emplace(key->name, text);
     if (is_new) key->apply(settings, {key->name, text, given.is_quoted});
     return first->second == text ? "" : fmt::format("{} is set further up", key->name);
   }
 
   Settings settings;
+  IniValues values;
 
  private:
   // It goes before the line is decoded, so that it may be in any encoding.
@@ -204,8 +205,6 @@ class IniReader {
     }
     return nullptr;
   }
-
-  std::map<std::string_view, std::string> given_;
 };
 
 }  // namespace
@@ -224,7 +223,18 @@ Settings read_ini_file(const fs::path& file, const Warn& warn) {
     }
   }
   reader.settings.ini_file = file;
+  reader.settings.ini_values = std::make_shared<IniValues>(std::move(reader.values));
   return reader.settings;
+}
+
+Settings settings_from(const IniValues& values, const fs::path& file) {
+  Settings settings;
+  settings.ini_file = file;
+  for (const Key& key : ini_keys) {
+    const auto value = values.find(std::string(key.name));
+    if (value != values.end()) key.apply(settings, {key.name, value->second, true});
+  }
+  return settings;
 }
 
 std::vector<std::string> ini_key_names() {

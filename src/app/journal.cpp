@@ -41,10 +41,28 @@ CardStatus& Journal::entry_of(int index) {
 
 void Journal::hear(const Message& message) {
   using What = CardNews::What;
-  using State = CardStatus::State;
   if (message.form != Message::Form::news) return;
-  const CardNews& news = message.news;
+  CardNews news = message.news;
   const std::scoped_lock lock(mutex_);
+  if (news.what == What::skipped) {
+    const auto cause = with_ids_masked(news.cause);
+    has_changed_ |= std::exchange(record_.skipped[news.exponent], cause) != cause;
+    return;
+  }
+  if (news.what == What::working) has_changed_ |= record_.skipped.erase(news.exponent) != 0;
+  if (news.what == What::missing) {
+    const auto is_it = [&](const CardStatus& card) {
+      return card.is_same_card({host_, news.index});
+    };
+    if (std::ranges::none_of(record_.cards, is_it)) return;
+    news.what = What::dead;
+  }
+  update_card(news);
+}
+
+void Journal::update_card(const CardNews& news) {
+  using What = CardNews::What;
+  using State = CardStatus::State;
   CardStatus& card = entry_of(news.index);
   const auto [place, is_new] = activities_.try_emplace(news.index);
   Activity& activity = place->second;
@@ -59,7 +77,9 @@ void Journal::hear(const Message& message) {
 
   bool is_dead = card.state == State::dead;
   const bool is_failure = news.what == What::setback || news.what == What::dead;
-  const bool has_recovered = news.what == What::recovered || (is_dead && news.what == What::proven);
+  const bool has_computed =
+      news.what == What::proven || (news.what == What::working && news.microseconds > 0);
+  const bool has_recovered = news.what == What::recovered || (is_dead && has_computed);
   if (is_failure) {
     // A card that dies of a setback, or is still dead, has had one error.
     if (!std::exchange(activity.is_in_trouble, true) || news.what == What::setback) ++card.errors;

@@ -33,6 +33,7 @@ class Journal final : Console::Listener {
   };
 
   void hear(const Message& message) override;
+  void update_card(const CardNews& news);
   CardStatus& entry_of(int index);
   void serve();
   void take_samples(std::unique_lock<std::mutex>& lock);

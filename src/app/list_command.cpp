@@ -20,8 +20,13 @@ class ListRun {
       : test_(model), request_(request), console_(console) {
     if (model.leaves_no_files) return;
     special_ = exponents_with_files(".");
-    special_.merge(
-        listed_exponents({model.settings.work_file}, ".").value_or(std::set<Exponent>{}));
+    auto files = other_work_files(model.settings.work_file, ".");
+    files.push_back(model.settings.work_file);
+    for (const fs::path& file : files) {
+      for (const Assignment& line : assignments_in(file).value_or(std::vector<Assignment>{})) {
+        special_.insert(line.exponent);
+      }
+    }
   }
 
   void run(const std::vector<NumberRange>& ranges) {

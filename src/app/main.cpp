@@ -76,13 +76,17 @@ ExitCode run(const std::vector<std::string>& arguments, Console& console) {
   std::optional<Hooks> hooks;  // they hear of a failure too
   try {
     discount_suspensions();
-    const Options options = parse_options(arguments, [&](const std::string& text) {
-      if (!is_for_card) console.warn(text);
-    });
-    if (!is_for_card && !(options.hooks.on_result + options.hooks.on_error).empty()) {
-      hooks.emplace(options.hooks, console);
+    if (is_for_card) {
+      const CardOrder order = CardOrder::receive();
+      const auto options = parse_options(
+          arguments, [](const std::string& /*text*/) {}, &order.ini);
+      run_for_card(order, std::get<QueueCommand>(options.command), options.engine, console);
+      return ExitCode::ok;
     }
-    if (options.print_info && !is_for_card) print_info(options.engine, console);
+    const Options options = parse_options(arguments, warn_on(console));
+    if (!(options.hooks.on_result + options.hooks.on_error).empty())
+      hooks.emplace(options.hooks, console);
+    if (options.print_info) print_info(options.engine, console);
     if (!options.notice.empty()) console.notice(options.notice);
     std::visit([&](const auto& command) { run_command(command, options.engine, console); },
                options.command);

@@ -19,6 +19,8 @@ struct CardNews {
     setback,    // a check has failed
     recovered,  // and the test is past that place
     dead,
+    missing,  // which is dead if it has ever been there
+    skipped,  // `exponent` is, whatever the card
   };
 
   static CardNews of(What what, const Gpu* gpu) {

@@ -109,10 +109,11 @@ QueueCommand queue_command(const Arguments& a) {
     queue.settings.results_file = Settings{}.results_file;
   }
   if (!a.words.empty() && !queue.wait && !exists(file)) {
-    throw UsageError(
-        fmt::format("there is no work file {}; an exponent is typed as 9689, M9689 or 2^9689-1, "
-                    "without --status",
-                    in_quotes(a.words.front())));
+    const bool is_flag = a.flag_names.contains(a.words.front());
+    throw UsageError(fmt::format("there is no work file {}; {}", in_quotes(a.words.front()),
+                                 is_flag    ? "did you mean --" + a.words.front() + "?"
+                                 : a.status ? "--status takes no exponent"
+                                            : "an exponent is typed as 9689, M9689 or 2^9689-1"));
   }
   queue.settings.use_work_file(std::move(file));
   return queue;
@@ -176,8 +177,8 @@ Options::Command other_command(const Arguments& a) {
 
 }  // namespace
 
-Options parse_options(std::vector<std::string> arguments, const Warn& warn) {
-  Arguments a = read_arguments(std::move(arguments), warn);
+Options parse_options(std::vector<std::string> arguments, const Warn& warn, const IniValues* ini) {
+  Arguments a = read_arguments(std::move(arguments), warn, ini);
   if (a.print) return {*a.print};
   apply_flags(a);
   const bool has_mode = one_of(a.self_test, a.bench, a.cufft_bench, a.thread_bench, a.memory_test,

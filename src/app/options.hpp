@@ -41,6 +41,12 @@ inline constexpr std::uint32_t max_workers = 256;
 struct QueueCommand {
   [[nodiscard]] ServedFiles files() const { return {settings.work_file, with_numbered_files}; }
 
+  [[nodiscard]] std::vector<fs::path> results_files() const {
+    auto names = files().list();
+    for (fs::path& name : names) name = settings.for_work_file(name).results_file;
+    return names;
+  }
+
   Settings settings;
   std::optional<std::size_t> workers;  // one for each GPU or numbered file if absent
   bool wait;
@@ -104,7 +110,9 @@ struct Options {
   HookCommands hooks{};
 };
 
-// Without the program's name. Throws UsageError, or FileError for the ini file.
-Options parse_options(std::vector<std::string> arguments, const Warn& warn);
+// Without the program's name. Throws UsageError, or FileError for the ini file. `ini` stands in for
+// that file.
+Options parse_options(std::vector<std::string> arguments, const Warn& warn,
+                      const IniValues* ini = nullptr);
 
 }  // namespace lehmer

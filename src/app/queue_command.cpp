@@ -18,8 +18,9 @@ namespace lehmer {
 namespace {
 
 void name_leftovers(const ServedFiles& files, Console& console, Exponent claimed = 0) {
-  for (const auto& leftover : find_leftovers(files, claimed))
+  for (const auto& leftover : find_leftovers(files, claimed).unneeded) {
     console.notice(leftover_text(leftover));
+  }
 }
 
 // `requests` are by the workers' numbers.
@@ -49,6 +50,7 @@ void run_queue(const QueueCommand& command, const std::map<std::size_t, EngineRe
       RunDisplay display(console, services.settings, work);
       TestPlan plan = services.plan_for(work, request, file);
       plan.workers = all_workers;
+      plan.other_results_files = command.results_files();
       plan.on_gpu_free = [&] {
         display.left_card();
         free_gpu();
@@ -58,50 +60,32 @@ void run_queue(const QueueCommand& command, const std::map<std::size_t, EngineRe
     };
     const auto on_failure = [&](const std::exception& cause) {
       note_failure(cause, request, console);
-      // The card's other workers save, and all go on in a new process.
-      const bool is_lost = dynamic_cast<const DeviceLost*>(&cause) != nullptr ||
-                           dynamic_cast<const ArithmeticError*>(&cause) != nullptr;
-      if (is_lost && console.format() == Console::Format::relay) platform::request_stop();
     };
     workers.push_back({name, open, run, numbered.first, on_failure});
   }
-  run_workers(queues, workers,
-              {command.wait ? WhenIdle::wait : WhenIdle::exit,
-               [&] { return services.requests.is_finishing(); }},
-              context);
-}
-
-void run_for_card(const QueueCommand& command, EngineRequest request, Console& console) {
-  platform::take_name(program_name);
-  const CardOrder order = CardOrder::receive();
-  const auto services = std::make_shared<RunServices>(command.settings, console,
-                                                      RunServices::Scope::card, order.finish_stamp);
-  run_detached([services] {
-    while (const auto key = platform::next_input_byte()) {
-      Settings changed = services->settings.get();
-      apply_key(*key, changed);
-      services->settings.set(std::move(changed));
-    }
-    platform::request_stop();
-  });
-  const Gpu card = order.proven_card(supervision_of(request));
-  console.tell(CardNews::of(CardNews::What::proven, &card));
-  request.device = card.index;
-  std::map<std::size_t, EngineRequest> requests;
-  for (const std::size_t worker : order.workers) requests.emplace(worker, request);
-  run_queue(command, requests, order.all_workers, *services, console);
+  WorkerRules rules{command.wait ? WhenIdle::wait : WhenIdle::exit,
+                    [&] { return services.requests.is_finishing(); }};
+  rules.on_skip = [&](const TestSpec& test, const std::string& cause) {
+    console.tell({.what = CardNews::What::skipped, .exponent = test.exponent, .cause = cause});
+  };
+  // The card's other workers save, and all go on in a new process.
+  if (console.format() == Console::Format::relay) rules.on_workers_end = platform::request_stop;
+  run_workers(queues, workers, rules, context);
 }
 
 std::vector<CardOrder> orders_for(const std::vector<EngineRequest>& requests,
-                                  const std::vector<Gpu>& gpus, std::int64_t finish_stamp) {
+                                  const std::vector<Gpu>& gpus, const RunServices& services) {
   std::vector<CardOrder> orders;
   for (std::size_t worker = 0; worker < requests.size(); ++worker) {
     const int index = requests[worker].device.value_or(0);
     auto order = std::ranges::find(orders, index, [](const auto& one) { return one.gpu.index; });
     if (order == orders.end()) {
       const auto gpu = std::ranges::find(gpus, index, &Gpu::index);
-      order = orders.insert(
-          order, {gpu != gpus.end() ? *gpu : Gpu{index, ""}, {}, requests.size(), finish_stamp});
+      order = orders.insert(order, {gpu != gpus.end() ? *gpu : Gpu{index, ""},
+                                    {},
+                                    requests.size(),
+                                    services.requests.earlier_stamp(),
+                                    *services.settings.get().ini_values});
     }
     order->workers.push_back(worker);
   }
@@ -119,6 +103,27 @@ void say_there_is_no_work(const QueueCommand& command, Console& console) {
 }
 
 }  // namespace
+
+void run_for_card(const CardOrder& order, const QueueCommand& command, EngineRequest request,
+                  Console& console) {
+  platform::take_name(program_name);
+  const auto services = std::make_shared<RunServices>(command.settings, console,
+                                                      RunServices::Scope::card, order.finish_stamp);
+  run_detached([services] {
+    while (const auto key = platform::next_input_byte()) {
+      Settings changed = services->settings.get();
+      apply_key(*key, changed);
+      services->settings.set(std::move(changed));
+    }
+    platform::request_stop();
+  });
+  const Gpu card = order.proven_card(supervision_of(request));
+  console.tell(CardNews::of(CardNews::What::proven, &card));
+  request.device = card.index;
+  std::map<std::size_t, EngineRequest> requests;
+  for (const std::size_t worker : order.workers) requests.emplace(worker, request);
+  run_queue(command, requests, order.all_workers, *services, console);
+}
 
 std::vector<Gpu> gpus_if_any(const EngineRequest& request) {
   if (request.kind == EngineKind::gmp) return {};
@@ -157,7 +162,6 @@ std::vector<EngineRequest> worker_requests(const QueueCommand& command,
 
 void run_command(const QueueCommand& command, const EngineRequest& request, Console& console) {
   platform::catch_stop_signals();
-  if (console.format() == Console::Format::relay) return run_for_card(command, request, console);
   const auto is_there = [](const fs::path& file) { return Intake(file).has_any_file(); };
   if (!command.wait && std::ranges::none_of(command.files().list(), is_there)) {
     return say_there_is_no_work(command, console);
@@ -166,8 +170,7 @@ void run_command(const QueueCommand& command, const EngineRequest& request, Cons
   RunServices services(command.settings, console);
   name_leftovers(command.files(), console);
   if (const auto gpus = command.wait ? gpus_if_any(request) : std::vector<Gpu>{}; !gpus.empty()) {
-    return run_card_processes(orders_for(requests, gpus, services.requests.earlier_stamp()),
-                              services, console);
+    return run_card_processes(orders_for(requests, gpus, services), services, console);
   }
   services.listen_for_keys();
   std::map<std::size_t, EngineRequest> numbered;

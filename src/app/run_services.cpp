@@ -65,13 +65,11 @@ void RunServices::listen_for_keys(std::function<void(char)> pass_on) {
 
 void note_failure(const std::exception& cause, const EngineRequest& request, Console& console) {
   const bool is_arithmetic = dynamic_cast<const ArithmeticError*>(&cause) != nullptr;
-  if (!is_arithmetic && dynamic_cast<const DeviceError*>(&cause) == nullptr &&
-      dynamic_cast<const DeviceUnavailable*>(&cause) == nullptr) {
-    return;
-  }
+  const bool is_missing = dynamic_cast<const DeviceUnavailable*>(&cause) != nullptr;
+  if (!is_arithmetic && !is_missing && dynamic_cast<const DeviceError*>(&cause) == nullptr) return;
   const bool is_on_cpu =
       request.kind == EngineKind::gmp || (is_arithmetic && gpus_if_any(request).empty());
-  console.tell({.what = CardNews::What::dead,
+  console.tell({.what = is_missing ? CardNews::What::missing : CardNews::What::dead,
                 .index = is_on_cpu ? CardStatus::cpu : request.device.value_or(0),
                 .cause = cause.what()});
 }

@@ -128,6 +128,7 @@ double parse_duration(std::string_view name, std::string_view text) {
   constexpr std::array unit_seconds{86400, 3600, 60, 1};
   auto rest = lower_case(trimmed(text));
   if (std::ranges::count(rest, ':') == 2) {
+    std::ranges::replace(rest, '-', 'd');  // Slurm's days
     rest[rest.find(':')] = 'h';
     rest[rest.find(':')] = 'm';
     rest += 's';

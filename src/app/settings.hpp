@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -33,6 +35,9 @@ struct OutputStyle {
   std::string line;
 };
 
+// By key, without quotes and comments.
+using IniValues = std::map<std::string, std::string>;
+
 struct Settings {
   static constexpr std::uint32_t max_error_limit = 47;
 
@@ -56,6 +61,7 @@ struct Settings {
   [[nodiscard]] std::uint32_t error_limit() const;
 
   fs::path ini_file = "CUDALucas.ini";
+  std::shared_ptr<const IniValues> ini_values = std::make_shared<IniValues>();
   fs::path work_file = "worktodo.txt";
   fs::path results_file = "results.txt";
   std::optional<std::uint32_t> worker_number;  // AutoPrimeNet's, in its --prpll mode
@@ -126,6 +132,9 @@ std::string parse_name(std::string_view name, std::string_view text);
 // The defaults, with an ini file's settings. A line that sets nothing is passed to `warn`. A value
 // that cannot be used throws UsageError; a file that cannot, FileError.
 Settings read_ini_file(const fs::path& file, const Warn& warn);
+
+// The same, from what an earlier reading of that file has found.
+Settings settings_from(const IniValues& values, const fs::path& file);
 
 // The ini keys that have an effect.
 std::vector<std::string> ini_key_names();

@@ -18,14 +18,11 @@ std::size_t worker_count(const QueueCommand& queue, const EngineRequest& request
 }
 
 FolderStatus read_status(const QueueCommand& queue, const EngineRequest& request) {
-  std::vector<fs::path> results_files;
-  for (const fs::path& file : queue.files().list()) {
-    results_files.push_back(queue.settings.for_work_file(file).results_file);
-  }
+  auto results_files = queue.results_files();
   results_files.emplace_back(unsent_results_file);
   return {QueueStatus::read(queue.files(), results_files, ".",
                             [&] { return worker_count(queue, request); }),
-          find_leftovers(queue.files()), std::time(nullptr)};
+          find_leftovers(queue.files()).unneeded, std::time(nullptr)};
 }
 
 std::string counted(std::uint32_t count, std::string_view one, std::string_view several) {

@@ -74,9 +74,8 @@ bool FileLock::try_take() {
 // The date of a lock of ours says nothing about its age. Another lehmer that is waiting here
 // holds the guard, so two cannot clear one lock.
 void FileLock::clear_if_stale(const Warn& warn) const {
-  constexpr double day = 24 * 60 * 60;
   const double age = age_in_seconds(lock_file_);
-  if (age < day || std::isinf(age) || is_ours(file_) ||
+  if (age < seconds_until_stale || std::isinf(age) || is_ours(file_) ||
       (!guard_ && platform::is_byte_locked(folder_of(file_) / anchor_name, byte_for(file_)))) {
     return;
   }

@@ -20,6 +20,8 @@ inline constexpr const char* anchor_name = "lehmer.lock";
 // knows that its maker is dead. Another program's lock is taken over only once it is a day old.
 class FileLock {
  public:
+  static constexpr double seconds_until_stale = 24 * 60 * 60;
+
   // Waits, with one warning if that takes long. Throws FileError or Interrupted.
   FileLock(const fs::path& file, const Warn& warn, const StopToken& stop);
   FileLock(const FileLock&) = delete;

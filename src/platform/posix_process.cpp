@@ -83,8 +83,9 @@ class SpawnedProcess final : public Process {
     fcntl(input_[Pipe::writer], F_SETFL, O_NONBLOCK);
   }
 
-  void write(std::string_view bytes) override {
-    [[maybe_unused]] const auto written = ::write(input_[Pipe::writer], bytes.data(), bytes.size());
+  std::size_t write(std::string_view bytes) override {
+    const auto written = ::write(input_[Pipe::writer], bytes.data(), bytes.size());
+    return written > 0 ? static_cast<std::size_t>(written) : 0;
   }
 
   void close_input() override { input_.shut(Pipe::writer); }

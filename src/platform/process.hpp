@@ -14,8 +14,9 @@ class Process {
  public:
   virtual ~Process() = default;
 
-  // Never waits, and raises no signal. What does not fit into 64 KiB of unread input is lost.
-  virtual void write(std::string_view bytes) = 0;
+  // Never waits, and raises no signal. Returns how many bytes went into the pipe, which holds 64
+  // KiB.
+  virtual std::size_t write(std::string_view bytes) = 0;
   virtual void close_input() = 0;
 
   // Some of its standard output, if that comes here and any does within the time.

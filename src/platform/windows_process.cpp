@@ -100,10 +100,11 @@ class CreatedProcess final : public Process {
     SetNamedPipeHandleState(input_.writer.get(), &mode, nullptr, nullptr);
   }
 
-  void write(std::string_view bytes) override {
+  std::size_t write(std::string_view bytes) override {
     DWORD written = 0;
     WriteFile(input_.writer.get(), bytes.data(), static_cast<DWORD>(bytes.size()), &written,
               nullptr);
+    return written;
   }
 
   void close_input() override { input_.writer.reset(); }

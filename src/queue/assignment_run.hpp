@@ -20,8 +20,9 @@ inline void run_assignment(const Job& job, TestPlan plan, const RunContext& cont
   TestRun test(plan, context, observer);
   auto rest = WorkQueue::Rest::stays;
   if (test.is_recorded()) {
-    context.events.notice(fmt::format("This assignment has had its result in {} already.",
-                                      plan.results_file.string()));
+    context.events.notice(fmt::format("This assignment has had its result in {}{} already.",
+                                      plan.results_file.string(),
+                                      plan.other_results_files.size() > 1 ? " or beside it" : ""));
     test.after_result();
     if (test.ends_its_line()) rest = WorkQueue::Rest::goes;
     queue.drop(job, rest);

@@ -10,7 +10,6 @@
 #include "queue/work_queue.hpp"
 
 namespace lehmer {
-namespace {
 
 // One may have only an add file so far.
 std::vector<fs::path> other_work_files(const fs::path& work_file, const fs::path& here) {
@@ -19,7 +18,9 @@ std::vector<fs::path> other_work_files(const fs::path& work_file, const fs::path
     for (fs::path& file : files_in(folder)) {
       const auto name = file.filename().string();
       file.replace_filename(name.substr(0, name.find('.')) + ".txt");
-      if (file.filename() == "worktodo.txt" || WorkFile::worker_number_of(file)) files.insert(file);
+      const bool has_the_name =
+          file.filename() == "worktodo.txt" || WorkFile::worker_number_of(file);
+      if (has_the_name && !files.contains(file) && Intake(file).has_any_file()) files.insert(file);
     }
   }
   std::erase_if(files, [&](const fs::path& file) {
@@ -28,8 +29,6 @@ std::vector<fs::path> other_work_files(const fs::path& work_file, const fs::path
   });
   return {files.begin(), files.end()};
 }
-
-}  // namespace
 
 std::vector<fs::path> ServedFiles::list() const {
   auto files = with_numbered ? other_work_files(main, folder_of(main)) : std::vector<fs::path>{};
@@ -54,17 +53,22 @@ std::optional<std::vector<Assignment>> assignments_in(const fs::path& work_file)
   return all;
 }
 
-std::optional<std::set<Exponent>> listed_exponents(const std::vector<fs::path>& work_files,
-                                                   const fs::path& folder) {
-  std::set<fs::path> files(work_files.begin(), work_files.end());
-  for (const fs::path& file : work_files) {
-    for (fs::path& other : other_work_files(file, folder)) files.insert(std::move(other));
+// Any number in a line that is skipped counts, since the line may yet be put right.
+std::set<Exponent> listed_exponents(const fs::path& work_file) {
+  if (std::error_code absent; !is_directory(folder_of(end_of_links(work_file)), absent)) {
+    throw FileError("the folder of " + work_file.string() + " is missing");
   }
   std::set<Exponent> exponents;
-  for (const fs::path& file : files) {
-    const auto lines = assignments_in(file);
-    if (!lines) return std::nullopt;
-    for (const Assignment& line : *lines) exponents.insert(line.exponent);
+  for (const auto& [file, text] : Intake(work_file).look()) {
+    const auto list = WorkList::parse(text);
+    for (const WorkLine& line : list.lines) exponents.insert(line.assignment.exponent);
+    for (const LineRemark& remark : list.remarks) {
+      for (std::string_view rest = remark.line; !rest.empty();) {
+        const auto digits = leading_digits(rest);
+        exponents.insert(parse_number<Exponent>(digits).value_or(0));
+        rest.remove_prefix(std::max<std::size_t>(digits.size(), 1));
+      }
+    }
   }
   return exponents;
 }

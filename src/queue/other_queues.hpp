@@ -22,9 +22,11 @@ struct ServedFiles {
 // With the lines that are on their way to it. Nothing if it cannot be read, or its disk is away.
 std::optional<std::vector<Assignment>> assignments_in(const fs::path& work_file);
 
-// Of all the lines in these files, and in the usual ones of `folder`. Nothing if one is unreadable.
-std::optional<std::set<Exponent>> listed_exponents(const std::vector<fs::path>& work_files,
-                                                   const fs::path& folder);
+// Throws FileError.
+std::set<Exponent> listed_exponents(const fs::path& work_file);
+
+// Those with the usual names, beside it and in the folder `here`.
+std::vector<fs::path> other_work_files(const fs::path& work_file, const fs::path& here);
 
 struct Listing {
   fs::path work_file;

@@ -71,7 +71,11 @@ RunRecord record_in(const fs::path& file, bool is_running) {
     record = {};  // it has not been written yet, or is a stranger
   }
   record.is_running = is_running;
+  for (CardStatus& card : record.cards) {
+    if (!is_running || record.is_finishing) card.next_try = 0;
+  }
   if (is_running) return record;
+  record.skipped.clear();
   record.is_finishing = false;
   std::erase_if(record.cards, [](const CardStatus& card) {
     return card.updated < std::time(nullptr) - seconds_of_history;
@@ -79,7 +83,6 @@ RunRecord record_in(const fs::path& file, bool is_running) {
   for (CardStatus& card : record.cards) {
     if (card.state != CardStatus::State::dead) card.state = CardStatus::State::off;
     card.microseconds = card.exponent = 0;
-    card.next_try = 0;
     card.sensors = {};
   }
   return record;
@@ -136,7 +139,9 @@ void CardStatus::add(Sample sample) {
 RunRecord RunRecord::decode(std::string_view text) {
   if (!text.starts_with(record_start)) throw FileError("it is no record of a run");
   const Json json = parse_shallow(text);
-  RunRecord record{.work_files = json.at("work-files"), .is_finishing = json.at("finishing")};
+  RunRecord record{.work_files = json.at("work-files"),
+                   .skipped = json.at("skipped"),
+                   .is_finishing = json.at("finishing")};
   for (const Json& card : json.at("cards")) record.cards.push_back(card_in(card));
   return record;
 }
@@ -144,6 +149,7 @@ RunRecord RunRecord::decode(std::string_view text) {
 std::string RunRecord::encode() const {
   Json json{{"lehmer-run", 1},
             {"work-files", work_files},
+            {"skipped", skipped},
             {"finishing", is_finishing},
             {"cards", Json::array()}};
   for (const CardStatus& card : cards) {
@@ -172,6 +178,7 @@ RunRecord RunRecord::of_folder(const fs::path& folder) {
     all.is_running |= one.is_running;
     all.is_finishing |= one.is_finishing;
     all.work_files.merge(one.work_files);
+    all.skipped.merge(one.skipped);
     for (CardStatus& card : one.cards) {
       const auto known = std::ranges::find_if(
           all.cards, [&](const CardStatus& other) { return other.is_same_card(card); });

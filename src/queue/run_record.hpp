@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -70,7 +71,8 @@ struct RunRecord {
   static RunRecord of_folder(const fs::path& folder);
 
   std::vector<CardStatus> cards{};
-  std::set<std::string> work_files{};  // that have been served from this folder
+  std::set<std::string> work_files{};         // that have been served from this folder
+  std::map<Exponent, std::string> skipped{};  // by a run that is going on, and why
   bool is_finishing = false;
   bool is_running = false;  // not stored: the slot's lock tells
 };

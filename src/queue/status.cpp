@@ -33,7 +33,8 @@ void read_lines(const fs::path& work_file, QueueStatus& status) {
       const auto key = fmt::format("{},{},{},{},{},{},{}", work.kind->name, work.exponent,
                                    work.squarings, work.aid, work.residue_type,
                                    product_of(work.factors).get_str(), fmt::join(work.terms, ","));
-      if (listed.insert(key).second) status.queued.push_back({{work}, work.aid, work_file});
+      if (listed.insert(key).second)
+        status.queued.push_back({{work}, work.aid, work_file, line.number});
     }
   }
 }
@@ -106,8 +107,22 @@ double slowness(const TestOutlook& test) {
 }
 
 void estimate(std::span<TestStatus> tests, std::size_t idle_workers) {
-  const auto ends = forecast(std::vector<TestOutlook>(tests.begin(), tests.end()), idle_workers);
-  for (std::size_t i = 0; ends && i < tests.size(); ++i) tests[i].seconds_left = (*ends)[i];
+  std::vector<TestOutlook> outlooks;
+  std::ranges::copy_if(tests, std::back_inserter(outlooks), std::not_fn(&TestStatus::is_skipped));
+  const auto ends = forecast(outlooks, idle_workers);
+  std::size_t next = 0;
+  for (TestStatus& test : tests) {
+    if (ends && !test.is_skipped) test.seconds_left = ends->at(next++);
+  }
+}
+
+void note_skip(TestStatus& test, QueueStatus& status) {
+  const auto skip = status.runs.skipped.find(test.spec.exponent);
+  if (test.running || skip == status.runs.skipped.end()) return;
+  test.is_skipped = true;
+  const auto cause = fmt::format("M{} is skipped: {}", test.spec.exponent, skip->second);
+  status.skipped.push_back({test.work_file, test.line, cause});
+  status.warnings.push_back(remark_text(test.work_file, {test.line, "", cause}));
 }
 
 }  // namespace
@@ -181,6 +196,7 @@ QueueStatus QueueStatus::read(const ServedFiles& files, const std::vector<fs::pa
     if (with_files.contains(exponent) && seen.emplace(exponent, test.spec.kind).second)
       look_up(folder, test);
     test.running = test.running && running.insert(exponent).second;
+    note_skip(test, status);
   }
   status.running = running.size();
   estimate(status.queued, running.empty() && !status.queued.empty() ? idle_workers() : 1);

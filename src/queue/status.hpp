@@ -34,6 +34,7 @@ std::optional<std::vector<double>> forecast(std::span<const TestOutlook> tests,
 struct TestStatus : TestOutlook {
   [[nodiscard]] const char* state() const {
     if (running) return "running";
+    if (is_skipped) return "skipped";
     return iteration == 0 ? "waiting" : "paused";
   }
 
@@ -43,7 +44,9 @@ struct TestStatus : TestOutlook {
 
   std::string aid{};
   fs::path work_file{};
-  std::string device{};  // if it is running
+  std::size_t line = 0;
+  bool is_skipped = false;  // by a run that is going on
+  std::string device{};     // if it is running
   std::optional<double> seconds_left{};
 };
 

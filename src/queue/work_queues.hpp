@@ -1,8 +1,9 @@
-// The work files that one run serves.
+// The work files that one run serves, as one source of jobs.
 #pragma once
 
+#include <exception>
 #include <map>
-#include <mutex>
+#include <string>
 #include <vector>
 
 #include "queue/other_queues.hpp"
@@ -11,37 +12,35 @@
 
 namespace lehmer {
 
-// Any thread may call.
 class WorkQueues {
  public:
+  // Without a job, the rest is of all the files.
+  struct Offer {
+    std::optional<Job> job;
+    std::size_t taken_by_others = 0;
+    std::optional<fs::path> unfinished{};
+    std::vector<std::string> about_skipped_lines{};
+    bool has_locked_file = false;  // which was passed over
+    std::exception_ptr fault{};    // the FileError of a file that could not be read
+    std::string fault_text{};
+  };
+
   WorkQueues(ServedFiles files, const RunContext& context)
       : files_(std::move(files)), context_(context) {}
 
   [[nodiscard]] const ServedFiles& files() const { return files_; }
 
-  // As they are now, in the order in which that worker looks at them: the main file, its own among
-  // the numbered ones, and then the rest.
-  std::vector<WorkQueue*> for_worker(std::size_t worker) {
-    auto files = files_.list();
-    if (const auto numbered = files.size() - 1; numbered != 0) {
-      const auto own = static_cast<std::ptrdiff_t>(worker % numbered);
-      std::rotate(files.begin() + 1, files.begin() + 1 + own, files.end());
-    }
-    const std::scoped_lock lock(mutex_);
-    std::vector<WorkQueue*> queues;
-    queues.reserve(files.size());
-    for (const fs::path& file : files) {
-      queues.push_back(
-          &queues_.try_emplace(file, file, context_.folder, warn_on(context_.events), context_.stop)
-               .first->second);
-    }
-    return queues;
-  }
+  // Urgent work comes first, then the main file, the worker's own among the numbered ones, and the
+  // rest. For one thread at a time. Throws Interrupted.
+  Offer take(std::size_t worker, const WorkQueue::Filter& is_wanted);
 
  private:
+  [[nodiscard]] std::vector<fs::path> in_order(std::size_t worker,
+                                               const WorkQueue::Filter& is_wanted) const;
+  [[nodiscard]] bool is_held_up(const fs::path& file) const;
+
   ServedFiles files_;
   const RunContext& context_;
-  std::mutex mutex_;
   std::map<fs::path, WorkQueue> queues_;
 };
 

@@ -28,6 +28,11 @@ class WorkerPool {
 
   void work_as(const Worker& worker) {
     std::vector<std::future<void>> running;  // waited for on the way out
+    bool lacks_memory = false;
+    const auto note = [&](const std::exception& cause) {
+      lacks_memory = dynamic_cast<const OutOfDeviceMemory*>(&cause) != nullptr;
+      worker.on_failure(cause);
+    };
     try {
       worker.open();
       std::optional<TestSpec> just_failed;
@@ -52,18 +57,23 @@ class WorkerPool {
         } catch (const DeviceError& cause) {
           if (std::exchange(just_failed, test)) throw;
           fail(fmt::format("{} gives up M{}: {}", worker.name, test.exponent, cause.what()), cause);
-          worker.on_failure(cause);
+          note(cause);
         }
       }
     } catch (const Interrupted& cause) {
       context_.events.notice(cause.what());
     } catch (const std::exception& cause) {
       fail(size_ > 1 ? fmt::format("{} stops: {}", worker.name, cause_of(cause)) : "", cause);
-      worker.on_failure(cause);
+      note(cause);
     }
+    if (!lacks_memory) rules_.on_workers_end();
   }
 
-  void conclude() const {
+  // A run that was told to end has not failed by leaving work undone.
+  void conclude() {
+    if (rules_.when_idle == WhenIdle::wait || rules_.is_finishing()) {
+      std::erase_if(failures_, [](const Failure& one) { return one.skipped && !one.came_at_stop; });
+    }
     if (!failures_.empty()) std::rethrow_exception(failures_.front().cause);
     if (!context_.stop() && rules_.is_finishing()) {
       return context_.events.notice("Finished the work in hand, as asked.");
@@ -78,6 +88,7 @@ class WorkerPool {
   struct Failure {
     std::exception_ptr cause;
     std::optional<TestSpec> skipped;
+    bool came_at_stop;
   };
 
   struct Skip {
@@ -150,14 +161,19 @@ class WorkerPool {
                               std::optional<TestSpec> just_failed) {
     using std::chrono::milliseconds;
     std::unique_lock lock(mutex_);
-    while (!context_.stop() && !rules_.is_finishing()) {
-      auto offer = urgent ? WorkQueue::Offer{std::exchange(urgent, std::nullopt)}
-                          : take(worker, [&](const TestSpec& test) {
-                              const auto skip = skipped_.find(test);
-                              if (skip == skipped_.end()) return test != just_failed;
-                              return !just_failed &&
-                                     is_due(skip->second);  // it would prove nothing about the card
-                            });
+    const auto is_wanted = [&](const TestSpec& test) {
+      const auto skip = skipped_.find(test);
+      if (skip == skipped_.end()) return test != just_failed;
+      return !just_failed && is_due(skip->second);  // it would prove nothing about the card
+    };
+    for (; !context_.stop(); job_ended_.wait_for(lock, milliseconds(1000))) {
+      if (rules_.is_finishing()) {
+        if (busy_ == 0) break;
+        urgent.reset();
+        continue;  // the request may be taken back
+      }
+      auto offer =
+          urgent ? WorkQueues::Offer{std::exchange(urgent, std::nullopt)} : take(worker, is_wanted);
       if (offer.job) {
         ++busy_;
         offer.job->is_retry = skipped_.contains(offer.job->assignment);
@@ -165,13 +181,12 @@ class WorkerPool {
         return std::move(offer.job);
       }
       if (just_failed) break;  // nothing is left to prove the card on
-      if (busy_ == 0 && !is_worth_waiting_for(offer.unfinished)) {
+      if (busy_ == 0 && !offer.has_locked_file && !is_worth_waiting_for(offer.unfinished)) {
         taken_elsewhere_ = offer.taken_by_others;
         name_the_rest(offer);
         if (rules_.when_idle == WhenIdle::exit) break;
         if (!std::exchange(announced_wait_, true)) context_.events.notice("Waiting for more work.");
       }
-      job_ended_.wait_for(lock, milliseconds(1000));
     }
     return std::nullopt;
   }
@@ -187,9 +202,10 @@ class WorkerPool {
   }
 
   // What somebody may take for work, and this run will not do.
-  void name_the_rest(const WorkQueue::Offer& offer) {
+  void name_the_rest(const WorkQueues::Offer& offer) {
     auto sentences = unserved_work(queues_.files(), context_.folder);
-    sentences.insert(sentences.end(), about_skipped_lines_.begin(), about_skipped_lines_.end());
+    sentences.insert(sentences.end(), offer.about_skipped_lines.begin(),
+                     offer.about_skipped_lines.end());
     if (offer.unfinished) {
       sentences.push_back(fmt::format("The last line of {} is run once its writer has finished it.",
                                       offer.unfinished->string()));
@@ -198,46 +214,17 @@ class WorkerPool {
     has_named_the_rest_ = !sentences.empty() && taken_elsewhere_ == 0;
   }
 
-  // From any file, and urgent work first. While the process has reason to stay, a work file that
-  // cannot be read may yet be put right.
-  WorkQueue::Offer take(const Worker& worker, const WorkQueue::Filter& is_wanted) {
-    auto queues = queues_.for_worker(worker.number);
-    std::stable_partition(queues.begin(), queues.end(), [&](const WorkQueue* queue) {
-      return queues.size() > 1 && has_urgent_work(queue->work_file(), is_wanted);
-    });
-    WorkQueue::Offer all;
-    std::exception_ptr failure;
-    about_skipped_lines_.clear();
-    for (WorkQueue* queue : queues) {
-      std::string& fault = queue_faults_[queue];
-      try {
-        auto offer = queue->take(is_wanted);
-        fault.clear();
-        if (offer.job) return offer;
-        all.taken_by_others += offer.taken_by_others;
-        if (offer.unfinished) all.unfinished = offer.unfinished;
-        if (offer.skipped.count != 0) {
-          about_skipped_lines_.push_back(offer.skipped.text(queue->work_file()));
-        }
-      } catch (const FileError& cause) {
-        if (rules_.when_idle == WhenIdle::exit && busy_ == 0) {
-          failure = std::current_exception();
-        } else if (std::exchange(fault, cause.what()) != cause.what()) {
-          context_.events.warn(fmt::format("{}. Trying again every second", fault));
-        }
-      }
+  // While the process has reason to stay, a work file that cannot be read may yet be put right.
+  WorkQueues::Offer take(const Worker& worker, const WorkQueue::Filter& is_wanted) {
+    auto offer = queues_.take(worker.number, is_wanted);
+    if (offer.fault && !offer.job && rules_.when_idle == WhenIdle::exit && busy_ == 0) {
+      std::rethrow_exception(offer.fault);
     }
-    if (failure) std::rethrow_exception(failure);
-    return all;
-  }
-
-  [[nodiscard]] bool has_urgent_work(const fs::path& file,
-                                     const WorkQueue::Filter& is_wanted) const {
-    const auto lines = assignments_in(file);
-    return lines && std::ranges::any_of(*lines, [&](const Assignment& line) {
-             return line.kind->is_urgent && is_wanted(line) &&
-                    !Claim::is_taken(context_.folder, line.exponent);
-           });
+    if (offer.job && !offer.fault) return offer;  // it may not have looked at every file
+    if (std::exchange(queue_fault_, offer.fault_text) != offer.fault_text && offer.fault) {
+      context_.events.warn(fmt::format("{}. Trying again every second", queue_fault_));
+    }
+    return offer;
   }
 
   // `gpu_free` gets the failures that the worker must answer for, once the job's claim has gone.
@@ -283,6 +270,7 @@ class WorkerPool {
                                         : std::clamp(1.5 * skip.seconds, 0.5, most_seconds),
             jobs_done_, is_ready(test)};
     lock.unlock();
+    rules_.on_skip(test, cause_of(cause));
     if (is_new) fail(fmt::format("skipping M{}: {}", test.exponent, cause_of(cause)), cause, test);
   }
 
@@ -301,7 +289,7 @@ class WorkerPool {
     const std::scoped_lock lock(mutex_);
     // A lone worker's last failure has had no warning, so it must be the one that is thrown.
     failures_.insert(warning.empty() || needs_restart ? failures_.begin() : failures_.end(),
-                     {std::current_exception(), skipped});
+                     {std::current_exception(), skipped, context_.stop()});
   }
 
   WorkQueues& queues_;
@@ -317,9 +305,8 @@ class WorkerPool {
   std::size_t taken_elsewhere_ = 0;
   bool announced_wait_ = false;
   bool has_named_the_rest_ = false;
-  std::map<const WorkQueue*, std::string> queue_faults_;
-  std::vector<std::string> about_skipped_lines_;  // as of the last look at every file
-  std::vector<Failure> failures_;                 // the one to throw first
+  std::string queue_fault_;
+  std::vector<Failure> failures_;  // the one to throw first
 };
 
 }  // namespace

@@ -28,6 +28,10 @@ enum class WhenIdle { exit, wait };
 struct WorkerRules {
   WhenIdle when_idle = WhenIdle::exit;
   std::function<bool()> is_finishing = [] { return false; };  // then no new job is taken
+
+  // The second is not for a worker that lacks GPU memory, which the others may well be using.
+  std::function<void(const TestSpec&, const std::string& cause)> on_skip = [](auto&&...) {};
+  std::function<void()> on_workers_end = [] {};
 };
 
 // Returns when no work is left that this process can take, or on a request to stop. A job is asked

@@ -2,6 +2,8 @@
 // so in its folder there is a second pair, for what must not be sent.
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -26,7 +28,8 @@ class Outboxes {
   Outboxes(const TestPlan& plan, const RunContext& context)
       : context_(context),
         its_file_(autoprimenet_file(plan, context.folder)),
-        is_numbered_(plan.worker_number) {
+        is_numbered_(plan.worker_number),
+        others_(plan.other_results_files) {
     if (!its_file_ || plan.audience == TestPlan::Audience::gimps) {
       all_.push_back({plan.results_file, false});
     }
@@ -64,6 +67,10 @@ class Outboxes {
       for (RecordedResult& line : recorded_results(outbox.results_file, test)) {
         if (&outbox == &usual() || is_prime_cofactor(line)) lines.push_back(std::move(line));
       }
+    }
+    for (const fs::path& file : others_) {
+      if (file == usual().results_file) continue;
+      std::ranges::move(recorded_results(file, test), std::back_inserter(lines));
     }
     return lines;
   }
@@ -104,6 +111,7 @@ class Outboxes {
   const RunContext& context_;
   std::optional<fs::path> its_file_;
   bool is_numbered_;
+  std::vector<fs::path> others_;
 };
 
 }  // namespace lehmer

@@ -47,6 +47,7 @@ struct TestPlan {
   std::size_t workers = 1;                   // that share the disk
   std::function<void()> on_gpu_free{};  // called if the check of the last residue takes a while
   Author author{};
+  std::vector<fs::path> other_results_files{};  // where a copy of its line may have had its result
 
   // Both are asked before each batch. While the first is true the test waits, saved and without an
   // engine. A sentence from the second stops it, and says why.

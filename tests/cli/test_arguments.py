@@ -59,6 +59,8 @@ class Arguments(CliTest):
             ("M128", "not prime"),
             ("2^127", "'2^127' is not a whole number"),
             ("127 12x", "'12x' is not a whole number"),
+            ("2-30", "write a range as in 2..3000"),
+            ("status", "did you mean --status?"),
             ("9..3", "ends before it starts"),
             ("2..1200000001", "too large"),
             ("127 521 --shift 5", "--shift is for one exponent"),

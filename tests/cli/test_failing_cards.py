@@ -72,6 +72,20 @@ class FailingCards(TwoCards):
 
     def test_a_card_that_never_was_is_an_error(self):
         self.assertIn("this machine has 2", self.run_program("--wait", "-d", 5, code=3)[1])
+        self.assertEqual(self.cards(), {})
+
+    def test_a_finish_that_is_taken_back_costs_no_card_and_an_edited_ini_file_none_either(self):
+        self.write_all({"worktodo.txt": f"Test={LONG[0]}\nnonsense\n",
+                        "CUDALucas.ini": "FFTLength=2K\n"})
+        process = self.start("--json", "-d", "all", "--wait", "--engine", "cufft")
+        self.next_event(process, "start")
+        self.write("CUDALucas.ini", "ReportIterations=ten\n")
+        self.run_program("-i", "none", "--finish")
+        self.wait_until(lambda: len(self.children_of(process)) == 1)
+        self.run_program("-i", "none", "--resume")
+        self.write("worktodo.add", f"Test={LONG[1]}\n")
+        self.next_event(process, "start", exponent=LONG[1], **{"fft-length": 2048})
+        self.assertNotIn(b"has failed", self.read("lehmer.log"))
 
     def test_keys_and_requests_reach_the_processes(self):
         process = self.start_both("-k", "-x", 100000, stdin=subprocess.PIPE)

@@ -38,7 +38,7 @@ class Exponents(CliTest):
 
     def test_several_and_a_list_on_standard_input(self):
         out, _ = self.run_with_input("\ufeffM11, 13\r\n# a note\r\n\r\n2^17 - 1\n1\t19..23 127\n15",
-                                     127, "M7", "-")
+                                     "127,", "M7", "-")
         self.assertEqual([p for p, _ in self.answered()], [127, 7, 11, 13, 17, 19, 23])
         self.assertRegex(out, r"7 tested in \w+, 5 prime: M127, M7, M13, M17, M19. 2 passed over")
         self.assertIn("standard input, line 2: the exponent '82,589,933'",

@@ -25,8 +25,7 @@ class NoDriver(CliTest):
                 self.assertRegex(err, r"(driver|CUDA).* would need about \d+d\d+h .*--engine gmp")
                 self.assertNotIn("the CPU does the work", out)
             self.assertEqual(self.files(), ["lehmer.lock", "lehmer.log", "worktodo.txt"])
-        (card,) = self.status("card")
-        self.assertEqual(card["state"], "dead")
+        self.assertEqual(self.status("card"), [])
         self.run_program(26077459, code=3)
         self.run_program(26077459, "--no-files", code=3)
 
@@ -53,6 +52,21 @@ class NumberedFiles(CliTest):
         process = self.start("--json")
         self.assertEqual({self.next_event(process, "start")["exponent"] for _ in range(2)},
                          {SLOW, SLOW_TOO})
+
+    def test_a_line_that_is_in_two_of_them_runs_once(self):
+        self.write_all(dict.fromkeys(["worktodo.txt", "worktodo-0.txt"], f"Test={AID},523\n"))
+        self.run_program()
+        self.assertEqual((self.answered(), self.answered("results-0.txt")), ([(523, AID)], []))
+        self.assertEqual(self.read("worktodo-0.txt"), b"")
+
+    def test_a_lock_on_one_holds_up_no_other(self):
+        self.write_all({"worktodo-0.txt": "Test=523\nTest=541\n", "worktodo-1.txt": "Test=547\n",
+                        "worktodo-1.txt.lck": "", "worktodo-2.bak": ""})
+        process = self.start("--json")
+        self.wait_until(lambda: len(self.answered("results-0.txt")) == 2)
+        (self.folder / "worktodo-1.txt.lck").unlink()
+        self.assertNotIn('"worker":2', process.communicate()[0])
+        self.assertEqual(self.answered("results-1.txt"), [(547, None)])
 
     def test_one_that_comes_later_or_beside_a_bad_one(self):
         self.write("worktodo-0.txt", "Test=523\n".encode("utf-16"))
@@ -93,9 +107,12 @@ class ChangedLines(CliTest):
         self.assertEqual([(one["exponent"], one["bytes"]) for one in self.status("leftover")],
                          [(p, size)])
 
-        for content in line, line.encode("utf-16"):  # listed elsewhere, or it may be
-            self.write("worktodo-3.txt", content)
+        for name, content in ("worktodo-3.txt", line.replace("-1", "-1,70,0,3,9")), ("my.txt", line):
+            self.write(name, content)
             self.assertIn("No residues", self.run_program("--clean")[0])
+            self.write(name, "")
+        self.write("worktodo-3.txt", line.encode("utf-16"))
+        self.assertIn("worktodo-3.txt is UTF-16", self.run_program("--clean", code=1)[1])
         self.write_all({"worktodo-3.txt": "", f"M{p}.points/7": "mine"})
         self.assertEqual(self.events("--clean", kind="cleaned")[0]["bytes"], size)
         self.assertEqual((os.listdir(points), self.read(f"M{p}.prp.ckpt")), (["7"], checkpoint))
@@ -104,8 +121,8 @@ class ChangedLines(CliTest):
 
     def test_residues_of_the_command_line_and_of_another_work_file_are_needed(self):
         self.run_program("--prp", 2207, "--iters", 2000, "--proof-power", 3)
-        self.write("mine.txt", "PRP=110527\n")
-        process = self.start("--json", "mine.txt", "--proof-power", 9)
+        self.write("batch/mine", "PRP=110527\n")
+        process = self.start("--json", "batch/mine", "--proof-power", 9)
         self.wait_until(lambda: list(self.folder.glob("M110527.points/*[0-9]")))
         self.stop(process)
         self.assertIn("No residues", self.run_program("--clean")[0])
@@ -242,9 +259,19 @@ class Requests(CliTest):
         self.run_program()
         self.assertEqual(len(self.answered()), 2)
 
+    def test_a_line_that_the_run_skips_is_in_the_status_and_no_failure_of_a_finish(self):
+        self.write("worktodo.txt", "# first\nCert=1,2,2207,-1,300\n")
+        process = self.start("--wait")
+        self.wait_until(lambda: self.status("skipped"))
+        (skipped,), (row,) = self.status("skipped"), self.status("queued")
+        self.assertEqual((skipped["line"], row["state"]), (2, "skipped"))
+        self.assertIn("cannot read M2207.cert", skipped["cause"])
+        self.run_program("--finish")
+        self.assertEqual(process.wait(), 0)
+
     def test_a_time_limit_saves_and_exits(self):
         self.write("worktodo.txt", f"Test={SLOW}\n")
-        for limit in "1.5s", "0:00:01":
+        for limit in "1.5s", "0-0:00:01":
             self.assertRegex(self.run_program("--wait", "--time-limit", limit)[0],
                              "time limit of [12]s is up")
         self.assertIn(f"M{SLOW}.ll.ckpt", self.files())
