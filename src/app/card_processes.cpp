@@ -9,6 +9,7 @@
 #include "app/exit_code.hpp"
 #include "diagnostics/diagnostics.hpp"
 #include "platform/process.hpp"
+#include "queue/workers.hpp"
 
 namespace lehmer {
 namespace {
@@ -237,6 +238,7 @@ void run_card_processes(const std::vector<CardOrder>& orders, RunServices& servi
   for (const CardKeeper& keeper : *keepers) {
     if (keeper.failure()) throw ProcessFailure(*keeper.failure());
   }
+  if (!platform::stop_requested()) console.notice(finished_as_asked);
 }
 
 }  // namespace lehmer

@@ -76,7 +76,7 @@ class WorkerPool {
     }
     if (!failures_.empty()) std::rethrow_exception(failures_.front().cause);
     if (!context_.stop() && rules_.is_finishing()) {
-      return context_.events.notice("Finished the work in hand, as asked.");
+      return context_.events.notice(finished_as_asked);
     }
     if (context_.stop() || has_named_the_rest_) return;
     context_.events.notice(taken_elsewhere_ == 0

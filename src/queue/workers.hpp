@@ -25,6 +25,8 @@ struct Worker {
 
 enum class WhenIdle { exit, wait };
 
+inline constexpr const char* finished_as_asked = "Finished the work in hand, as asked.";
+
 struct WorkerRules {
   WhenIdle when_idle = WhenIdle::exit;
   std::function<bool()> is_finishing = [] { return false; };  // then no new job is taken
