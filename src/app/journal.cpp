@@ -60,6 +60,28 @@ void Journal::hear(const Message& message) {
   update_card(news);
 }
 
+// True if the news is of a failure or a recovery. Those set the state.
+bool Journal::count_trouble(const CardNews& news, CardStatus& card, Activity& activity) {
+  using What = CardNews::What;
+  using State = CardStatus::State;
+  if (news.what == What::setback || news.what == What::dead) {
+    // A card that dies of a setback, or is still dead, has had one error.
+    if (!std::exchange(activity.is_in_trouble, true) || news.what == What::setback) ++card.errors;
+    card.last_error = with_ids_masked(news.cause);
+    card.last_error_time = card.updated;
+    card.next_try = news.next_try;
+    if (news.what == What::dead) card.state = State::dead;
+    return true;
+  }
+  const bool has_computed =
+      news.what == What::proven || (news.what == What::working && news.microseconds > 0);
+  if (news.what != What::recovered && (card.state != State::dead || !has_computed)) return false;
+  if (std::exchange(activity.is_in_trouble, false)) ++card.recoveries;
+  card.next_try = 0;
+  card.state = State::idle;
+  return true;
+}
+
 void Journal::update_card(const CardNews& news) {
   using What = CardNews::What;
   using State = CardStatus::State;
@@ -75,23 +97,8 @@ void Journal::update_card(const CardNews& news) {
   if (!news.name.empty())
     std::tie(card.name, card.pci_bus_id) = std::tie(news.name, news.pci_bus_id);
 
-  bool is_dead = card.state == State::dead;
-  const bool is_failure = news.what == What::setback || news.what == What::dead;
-  const bool has_computed =
-      news.what == What::proven || (news.what == What::working && news.microseconds > 0);
-  const bool has_recovered = news.what == What::recovered || (is_dead && has_computed);
-  if (is_failure) {
-    // A card that dies of a setback, or is still dead, has had one error.
-    if (!std::exchange(activity.is_in_trouble, true) || news.what == What::setback) ++card.errors;
-    card.last_error = with_ids_masked(news.cause);
-    card.last_error_time = card.updated;
-    card.next_try = news.next_try;
-    is_dead |= news.what == What::dead;
-  } else if (has_recovered) {
-    if (std::exchange(activity.is_in_trouble, false)) ++card.recoveries;
-    card.next_try = 0;
-    is_dead = false;
-  }
+  const bool is_about_trouble = count_trouble(news, card, activity);
+  const bool is_dead = card.state == State::dead;
   if (news.what == What::working) activity.paces[news.exponent] = news.microseconds;
   if (news.what == What::idle) activity.paces.erase(news.exponent);
   if (news.what == What::dead) activity.paces.clear();
@@ -102,13 +109,13 @@ void Journal::update_card(const CardNews& news) {
   card.exponent = is_working ? activity.paces.begin()->first : 0;
   card.microseconds = is_working ? activity.paces.begin()->second : 0;
   if (is_dead) card.sensors = {};
-  must_write_at_end_ |= is_failure || has_recovered;
+  must_write_at_end_ |= is_about_trouble;
   // The first batches of a test say little about its pace.
   const bool has_new_pace =
       std::abs(card.microseconds - activity.noted_pace) > card.microseconds / 4;
   if (has_new_pace) activity.noted_pace = card.microseconds;
   has_changed_ |=
-      is_failure || has_recovered || has_new_pace || before != std::pair(card.state, card.exponent);
+      is_about_trouble || has_new_pace || before != std::pair(card.state, card.exponent);
 }
 
 // Samples are taken often at first, and then twice a minute.

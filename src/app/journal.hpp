@@ -33,6 +33,7 @@ class Journal final : Console::Listener {
   };
 
   void hear(const Message& message) override;
+  static bool count_trouble(const CardNews& news, CardStatus& card, Activity& activity);
   void update_card(const CardNews& news);
   CardStatus& entry_of(int index);
   void serve();

@@ -29,7 +29,13 @@ class RunDisplay final : public RunObserver {
       : console_(console), settings_(settings), spec_(spec), is_brief_(detail == Detail::verdict) {}
   RunDisplay(const RunDisplay&) = delete;
   RunDisplay& operator=(const RunDisplay&) = delete;
-  ~RunDisplay() override { left_card(); }
+  ~RunDisplay() override {
+    try {
+      left_card();
+    } catch (const std::exception&) {
+      return;  // for lack of memory, which ends the run
+    }
+  }
 
   // Once it has finished.
   [[nodiscard]] const std::optional<Result>& result() const { return result_; }

@@ -116,6 +116,13 @@ void estimate(std::span<TestStatus> tests, std::size_t idle_workers) {
   }
 }
 
+// They keep their claims meanwhile.
+void show_as_paused(QueueStatus& status) {
+  status.running = 0;
+  for (TestStatus& test : status.queued) test.running = false;
+  for (TestStatus& test : status.others) test.running = false;
+}
+
 void note_skip(TestStatus& test, QueueStatus& status) {
   const auto skip = status.runs.skipped.find(test.spec.exponent);
   if (test.running || skip == status.runs.skipped.end()) return;
@@ -218,12 +225,7 @@ QueueStatus QueueStatus::read(const ServedFiles& files, const std::vector<fs::pa
     }
   }
   for (TestStatus& test : status.others) estimate({&test, 1}, 1);
-  if (status.is_paused) {
-    status.running = 0;
-    for (auto* tests : {&status.queued, &status.others}) {
-      for (TestStatus& test : *tests) test.running = false;
-    }
-  }
+  if (status.is_paused) show_as_paused(status);
   return status;
 }
 

@@ -57,7 +57,7 @@ class Exponents(CliTest):
         self.run_program("--prp", "2..13")
         self.assertEqual(self.answered(), [])
         self.assertEqual([r["res64"] for r in self.results("lehmer-results.txt")],
-                         [reference.prp_res64(p) if p > 3 else "0" * 15 + "1" for p in (3, 5, 7, 11, 13)])
+                         [reference.prp_res64(p) for p in (3, 5, 7, 11, 13)])
 
     def test_no_files(self):
         for arguments, text in [("2..130", "31 tested"), ("9689", "M( 9689 )P"),
