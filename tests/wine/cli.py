@@ -11,7 +11,8 @@ from harness import BUILD
 # The rest need the faults of lehmer_faulty, which rest on Linux's linker, or Linux's signals, rights
 # and layout, or a GPU or its emulator.
 MODULES = ["test_arguments", "test_drop_in", "test_other_work", "test_prp", "test_queue",
-           "test_runs", "test_windows"]
+           "test_runs", "test_typing", "test_unattended.NumberedFiles", "test_unattended.Requests",
+           "test_unattended.Log.test_it_rotates", "test_windows"]
 LEFT_OUT = {
     "test_a_terminal_gets_a_bar": "Wine redraws the terminal in its own way",
     "test_every_checkpoint_is_kept_and_can_be_resumed": "see test_windows",

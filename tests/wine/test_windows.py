@@ -12,3 +12,10 @@ class Windows(CliTest):
         p = 1199999993
         (stop,) = self.events(p, "--shift", p - 3, "--iters", 1, kind="stop")  # squares 2^(p-1)
         self.assertEqual(int(stop["res64"], 16), 14)
+
+
+class Hooks(CliTest):
+    def test_cmd_runs_them_with_the_event_as_its_input(self):
+        _, err = self.run_program(521, 523, "--on-result", 'findstr "res64" >> "a b" & exit 5')
+        self.assertEqual([event["exponent"] for event in self.results("a b")], [521, 523])
+        self.assertEqual(err.count("has failed with the code 5"), 2)
