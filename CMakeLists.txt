@@ -161,6 +161,13 @@ add_library(lehmer_host STATIC
   src/kinds/prp/proof/point_store.cpp
   src/kinds/prp/prp_task.cpp
   src/kinds/prp/verdict.cpp
+  src/library/arguments.cpp
+  src/library/caller.cpp
+  src/library/ring.cpp
+  src/library/ring_calls.cpp
+  src/library/runs.cpp
+  src/library/status.cpp
+  src/library/test_calls.cpp
   src/math/factors.cpp
   src/queue/intake.cpp
   src/queue/other_queues.cpp
@@ -180,6 +187,7 @@ add_library(lehmer_host STATIC
   src/run/result.cpp
   src/run/results_file.cpp
   src/run/run.cpp)
+target_include_directories(lehmer_host PUBLIC include)
 target_link_libraries(lehmer_host
   PUBLIC lehmer_base nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 OpenSSL::Crypto spdlog::spdlog_header_only ZLIB::ZLIB)
@@ -235,6 +243,7 @@ add_custom_command(TARGET lehmer POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E $<IF:$<BOOL:${WIN32}>,copy,create_symlink>
           $<TARGET_FILE_NAME:lehmer> CUDALucas${CMAKE_EXECUTABLE_SUFFIX}
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+include(cmake/Library.cmake)
 include(cmake/Install.cmake)
 
 add_executable(measure_limits fft_sizes/limit_model.cpp fft_sizes/measure_limits.cpp)

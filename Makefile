@@ -3,14 +3,18 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PYTHON ?= python3
 
 PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
-           libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev python3 zlib1g-dev
+           libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev pkg-config python3 zlib1g-dev
 WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
 TOOL_PACKAGES = chromium iproute2 munge prometheus slurm-wlm systemd
+PYTHON_PACKAGES = python3-dev python3-pip python3-venv
+OCTAVE_PACKAGES = fonts-freefont-otf gnuplot-nox octave octave-dev
 LINT_PACKAGES = clang-format clang-tidy-22 python3-venv
 LINT_TOOLS = $(BUILD)/lint-tools
-SOURCES = $(shell find src kernels fft_sizes tests -regex '.*\.\(cpp\|hpp\|h\|cu\|cuh\)')
+SOURCES = $(shell find src kernels fft_sizes tests include examples python octave \
+                  -regex '.*\.\(c\|cpp\|hpp\|h\|cu\|cuh\)')
 
 # Installs those of the Debian packages $(1) that are missing.
 define install_missing
@@ -26,6 +30,7 @@ fi
 endef
 
 .PHONY: all configure deps run test check-all check-tools package wine-deps lint-deps lint format clean
+.PHONY: python-deps octave-deps wheel check-bindings
 .NOTPARALLEL:
 MAKEFLAGS += --no-print-directory
 
@@ -56,6 +61,20 @@ check-all:
 	  -DCMAKE_CXX_FLAGS_RELEASE=-O1 $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/apart --parallel $(JOBS)
 	$(BUILD)/apart/host_tests --gtest_brief=1
+	$(MAKE) check-bindings
+
+# Real Octave, and both ways to install the Python package. It builds three times, without CUDA.
+check-bindings: python-deps octave-deps
+	$(MAKE) all BUILD=$(BUILD)/bindings CMAKE_FLAGS="-DLEHMER_CUDA=OFF -DLEHMER_OCTAVE=ON $(CMAKE_FLAGS)"
+	ctest --test-dir $(BUILD)/bindings --tests-regex library:octave --no-tests=error --output-on-failure
+	$(MAKE) wheel BUILD=$(BUILD)/bindings CMAKE_FLAGS="-DLEHMER_CUDA=OFF $(CMAKE_FLAGS)"
+	LEHMER_BUILD=$(BUILD)/bindings CMAKE_ARGS="-DLEHMER_CUDA=OFF $(CMAKE_FLAGS)" \
+	  CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PYTHON) -B tests/library/test_wheel.py
+
+# The Python package with the program, for the cards that `make` builds for.
+wheel:
+	CMAKE_ARGS="$(CMAKE_FLAGS)" CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PYTHON) -m pip wheel --verbose \
+	  --wheel-dir $(BUILD)/dist --config-settings build-dir=$(BUILD)/wheel/{wheel_tag} .
 
 # The status page, the metrics and the files of deploy/, with the programs that they are for.
 check-tools: configure
@@ -68,6 +87,14 @@ package:
 	cmake --preset release -B $(BUILD)/release $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/release --parallel $(JOBS) --target lehmer
 	cd $(BUILD)/release && cpack
+
+# nanobind is for a build with -DLEHMER_PYTHON=ON. pip fetches its own for a wheel.
+python-deps:
+	$(call install_missing,$(PYTHON_PACKAGES))
+	$(PYTHON) -m pip install --quiet --upgrade --target $(BUILD)/python-packages nanobind==3.1.0
+
+octave-deps:
+	$(call install_missing,$(OCTAVE_PACKAGES))
 
 wine-deps:
 	$(call install_missing,$(WINE_PACKAGES))

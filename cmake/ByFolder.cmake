@@ -9,7 +9,7 @@ function(compile_by_folder target)
     # Small folders go together.
     string(REGEX REPLACE "src/(base|math|engine|engine/choice|engine/gmp)$" core folder ${folder})
     string(REGEX REPLACE "src/(compat|kinds|kinds/.*)$" kinds folder ${folder})
-    string(REGEX REPLACE "src/(diagnostics|queue|run)$" run folder ${folder})
+    string(REGEX REPLACE "src/(diagnostics|library|queue|run)$" run folder ${folder})
     string(REGEX REPLACE "^(engine|fuzz|kernels|unit)$" suites folder ${folder})
     cmake_path(GET folder FILENAME group)
     if(NOT source IN_LIST ARGN)

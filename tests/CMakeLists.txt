@@ -76,3 +76,7 @@ if(LEHMER_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
     COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/cmake/check_kernels.py
             ${CMAKE_CUDA_COMPILER} 120 ${CMAKE_CURRENT_SOURCE_DIR}/kernels/transfers.cu)
 endif()
+
+if(TARGET lehmer_library)
+  add_subdirectory(library)
+endif()

@@ -56,6 +56,7 @@ add_executable(cpu_tests
   engine/pm1_faults_test.cpp
   engine/exact_check_test.cpp
   engine/factory_test.cpp
+  engine/ring_test.cpp
   kernels/arithmetic_test.cpp
   kernels/check_test.cpp
   kernels/fused_transform_test.cpp

@@ -1,0 +1,5 @@
+#include "base/version.hpp"
+
+#include "lehmer.h"
+
+const char* lehmer_version() { return lehmer::program_version; }

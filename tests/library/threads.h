@@ -1,0 +1,4 @@
+/* How many threads this process has started and not joined. */
+#pragma once
+
+int unjoined_threads(void);
