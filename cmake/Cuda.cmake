@@ -28,6 +28,14 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12.5 REQUIRED)
 
+# cuFFT is loaded by name, so the linker does not record its folder.
+set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+
+# For profilers. It is four fifths of the kernels' size.
+if(NOT LEHMER_FOR_DOWNLOAD)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+endif()
+
 set(CMAKE_CUDA_STANDARD 20)
 # CMake knows nvcc's flag for this only from 3.25.2 on.
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)

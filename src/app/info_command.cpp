@@ -28,6 +28,7 @@ void print_info(const EngineRequest& request, Console& console) {
             {"pci-bus-id", gpu.pci_bus_id},
             {"compute-capability", gpu.compute_capability},
             {"multiprocessors", gpu.multiprocessors},
+            {"core-megahertz", gpu.core_megahertz},
             {"memory-bytes", bytes(gpu.memory_bytes)},
             {"l2-cache-bytes", bytes(gpu.l2_cache_bytes)},
             {"shared-bytes-per-block", bytes(gpu.shared_bytes_per_block)}}});

@@ -63,6 +63,14 @@ void run_command(const TuneCommand& command, const EngineRequest& request, Conso
   auto trials = trials_in_range(command, request);
   const Gpu gpu = required_gpu(request, console);
   std::erase_if(trials, [&](Trial t) { return !can_run(gpu, t.kind, t.row.fft_length); });
+  for (const EngineKind kind : gpu_engine_kinds) {
+    if (std::ranges::count(trials, kind, &Trial::kind) == 0) continue;
+    if (const auto cause = missing_library(kind)) {
+      if (request.kind) throw UsageError(*cause);
+      console.notice(fmt::format("Left out: {}.", *cause));
+      std::erase_if(trials, [&](Trial t) { return t.kind == kind; });
+    }
+  }
   auto store = TimingStore::in_user_cache();
   TimingTable table(gpu.name);
   const auto file = store.add(table);  // fails now rather than after the work

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "cuda/cufft_library.hpp"
+
 namespace lehmer::cuda {
 
 class FftPlan {
@@ -26,8 +28,9 @@ class FftPlan {
     Handle();
     Handle(const Handle&) = delete;
     Handle& operator=(const Handle&) = delete;
-    ~Handle() { static_cast<void>(cufftDestroy(id)); }
+    ~Handle() { static_cast<void>(destroy(id)); }
 
+    decltype(CufftLibrary::destroy) destroy;
     cufftHandle id{};
   };
 

@@ -1,7 +1,6 @@
 #include "engine/gpu.hpp"
 
 #include <cuda_runtime.h>
-#include <cufft.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -9,6 +8,7 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "cuda/cufft_library.hpp"
 #include "cuda/handles.hpp"
 #include "engine/cufft/cufft_engine.hpp"
 #include "engine/fused/fused_engine.hpp"
@@ -64,12 +64,30 @@ Gpu within_set_limits(Gpu gpu) {
   return gpu;
 }
 
+std::string cufft_version() {
+  if (missing_library(EngineKind::cufft)) return "no cuFFT";
+  int version = 0;
+  cuda::check(cuda::cufft().get_version(&version), "asking for its version");
+  return fmt::format("cuFFT {}.{}", version / 1000, version % 1000 / 100);
+}
+
 }  // namespace
+
+std::optional<std::string> missing_library(EngineKind kind) {
+  try {
+    if (kind == EngineKind::cufft) cuda::cufft();
+    return std::nullopt;
+  } catch (const FileError& cause) {
+    return fmt::format(
+        "the cufft engine needs NVIDIA's cuFFT for CUDA {}, which docs/install.md says how to "
+        "install ({})",
+        CUDART_VERSION / 1000, cause.what());
+  }
+}
 
 std::string cuda_versions() {
   const int driver = driver_version();
-  return "CUDA " + version_text(CUDART_VERSION) + ", cuFFT " + std::to_string(CUFFT_VER_MAJOR) +
-         "." + std::to_string(CUFFT_VER_MINOR) + ", " +
+  return "CUDA " + version_text(CUDART_VERSION) + ", " + cufft_version() + ", " +
          (driver == 0 ? "no driver" : "driver for CUDA " + version_text(driver));
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,10 @@ inline bool can_run(const Gpu& gpu, EngineKind kind, std::uint32_t fft_length) {
   return allows(gpu, kind) && has_length(kind, fft_length, gpu.shared_bytes_per_block);
 }
 
-// Needs can_run(gpu, kind, fft_length). The engine belongs to the calling thread.
+// What the engine needs besides the driver and cannot load, with the remedy. Nothing if it can run.
+std::optional<std::string> missing_library(EngineKind kind);
+
+// Needs can_run(gpu, kind, fft_length), and its library. The engine belongs to the calling thread.
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponent exponent,
                                         std::uint32_t fft_length);
 

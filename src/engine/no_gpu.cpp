@@ -10,6 +10,8 @@ constexpr const char* cause = "this lehmer was built without CUDA";
 
 std::string cuda_versions() { return "built without CUDA"; }
 
+std::optional<std::string> missing_library(EngineKind /*kind*/) { return std::nullopt; }
+
 std::vector<Gpu> list_gpus() { throw DeviceUnavailable(cause); }
 
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& /*gpu*/, EngineKind /*kind*/,

@@ -1,7 +1,12 @@
 #include <cufft.h>
 
+#include <cstdlib>
 #include <numbers>
+#include <string_view>
 #include <vector>
+
+#include "base/errors.hpp"
+#include "cuda/cufft_library.hpp"
 
 using Point = std::complex<long double>;
 
@@ -44,6 +49,11 @@ void transform(const std::vector<Point>& roots, int direction, const cufftDouble
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
+cufftResult cufftGetVersion(int* version) {
+  *version = 0;
+  return CUFFT_SUCCESS;
+}
+
 cufftResult cufftCreate(cufftHandle* plan) {
   *plan = new EmulatedPlan;
   return CUFFT_SUCCESS;
@@ -89,3 +99,12 @@ cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex* in, cufftDoubleCo
   return CUFFT_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming)
+
+const lehmer::cuda::CufftLibrary& lehmer::cuda::cufft() {
+  const char* const setup = std::getenv("EMULATE_SETUP");
+  if (setup != nullptr && std::string_view(setup) == "no-cufft") throw FileError("no such file");
+  static constexpr CufftLibrary library{cufftGetVersion,        cufftCreate,     cufftDestroy,
+                                        cufftSetAutoAllocation, cufftMakePlan1d, cufftSetStream,
+                                        cufftSetWorkArea,       cufftExecZ2Z};
+  return library;
+}

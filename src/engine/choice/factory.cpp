@@ -80,7 +80,8 @@ std::optional<std::string> objection(EngineKind kind, FftLength fft_length, Expo
     return fmt::format("the {} engine has no FFT length for the exponent {}{}; try --engine auto",
                        name, exponent, gpu != nullptr ? " on this card" : "");
   }
-  if (!fft_length) return std::nullopt;
+  const auto lacking = [&] { return gpu != nullptr ? missing_library(kind) : std::nullopt; };
+  if (!fft_length) return lacking();
   const auto length = length_text(*fft_length);
   const auto advice = fmt::format("the shortest that holds it is {}", length_text(safe.front()));
   if (!has_length(kind, *fft_length)) {
@@ -102,6 +103,11 @@ std::optional<std::string> objection(EngineKind kind, FftLength fft_length, Expo
   if (gpu != nullptr && !can_run(*gpu, kind, *fft_length)) {
     return fmt::format("{} has too little shared memory for the {} engine's FFT length {}; {}",
                        gpu->name, name, length, advice);
+  }
+  if (const auto cause = lacking()) {
+    return fmt::format(
+        "for the FFT length {}, {}; the other engines can choose a length of their own", length,
+        *cause);
   }
   return std::nullopt;
 }
@@ -251,6 +257,12 @@ EngineFactory::Candidates EngineFactory::candidates(FftLength set_length, Expone
       }
     }
     auto lengths = safe_lengths(kind, exponent, min_length, &*gpu_, request_.headroom_bits);
+    if (const auto cause = missing_library(kind)) {
+      // It is worth installing only where the fused engine has no length.
+      if (!lengths.empty() && std::ranges::count(all, EngineKind::fused, &Candidate::kind) == 0)
+        context_.notify(fmt::format("M{} may run faster on another engine: {}.", exponent, *cause));
+      continue;
+    }
     drop_tight_lengths(lengths, kind, exponent);
     if (engine_row(kind).takes_listed_lengths && request_.headroom_bits == 0)
       narrow_to_listed(lengths, exponent, min_length);

@@ -6,8 +6,6 @@
 #include <complex>
 
 // NOLINTBEGIN(readability-identifier-naming): the names are cuFFT's.
-#define CUFFT_VER_MAJOR 0
-#define CUFFT_VER_MINOR 0
 #define CUFFT_FORWARD (-1)
 #define CUFFT_INVERSE 1
 
@@ -16,6 +14,7 @@ enum cufftType { CUFFT_Z2Z };
 using cufftHandle = struct EmulatedPlan*;
 using cufftDoubleComplex = std::complex<double>;
 
+cufftResult cufftGetVersion(int* version);
 cufftResult cufftCreate(cufftHandle* plan);
 cufftResult cufftDestroy(cufftHandle plan);
 cufftResult cufftSetAutoAllocation(cufftHandle plan, int automatic);
