@@ -1,38 +1,57 @@
-# What `cmake --install` puts in place, and the .deb and the tarball that CPack makes of it.
+# What `cmake --install` puts in place. Packages.cmake makes the downloads of it.
 include(GNUInstallDirs)
 
+set(data ${CMAKE_INSTALL_DATADIR}/lehmer)
 install(TARGETS lehmer)
 install(PROGRAMS ${PROJECT_BINARY_DIR}/CUDALucas${CMAKE_EXECUTABLE_SUFFIX} TYPE BIN)
-install(FILES deploy/CUDALucas.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/lehmer)
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(PROGRAMS deploy/lehmer-gimps RENAME lehmer-gimps$<$<BOOL:${WIN32}>:.py> TYPE BIN)
+install(DIRECTORY deploy/lehmer_gimps DESTINATION ${data} PATTERN __pycache__ EXCLUDE)
+install(FILES deploy/CUDALucas.ini DESTINATION ${data})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # What the manual links to.
 install(DIRECTORY deploy fft_sizes selftest TYPE DOC
-  FILES_MATCHING REGEX "\\.(md|tsv|ini|service|sbatch)$")
+  FILES_MATCHING REGEX "(\\.(md|tsv|ini|service|sbatch|ipynb|patch)|Dockerfile)$"
+  PATTERN lehmer_gimps EXCLUDE)
+
+# The notices of the libraries that go with the program. A download must have them all.
+set(licenses ${CMAKE_INSTALL_DOCDIR}/licenses)
+function(install_license file name)
+  if(LEHMER_FOR_DOWNLOAD AND NOT EXISTS ${file})
+    message(FATAL_ERROR "A download needs the licence of ${name}, and ${file} is missing")
+  endif()
+  install(FILES ${file} RENAME ${name} DESTINATION ${licenses} OPTIONAL)
+endfunction()
+if(LEHMER_CUDA)
+  set(LEHMER_CUDA_LICENSE ${CUDAToolkit_BIN_DIR}/../EULA.txt CACHE FILEPATH "NVIDIA's licence text")
+  install_license(${LEHMER_CUDA_LICENSE} cuda)
+endif()
+
 if(WIN32)
+  foreach(port cli11 fmt gmp nlohmann-json openssl spdlog utf8proc zlib)
+    install_license(${VCPKG_INSTALLED_DIR}/${VCPKG_TARGET_TRIPLET}/share/${port}/copyright ${port})
+  endforeach()
+  include(InstallRequiredSystemLibraries)
+  include(cmake/Packages.cmake)
   return()
 endif()
 
-# The notices of the libraries that are compiled in, from where Debian keeps them.
-set(licenses ${CMAKE_INSTALL_DOCDIR}/licenses)
 foreach(package libcli11-dev libfmt-dev libspdlog-dev libutf8proc-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${package}/copyright RENAME ${package} DESTINATION ${licenses} OPTIONAL)
+  install_license(/usr/share/doc/${package}/copyright ${package})
 endforeach()
 
-# cuFFT comes with the CUDA Toolkit, not with the driver, and without it the program would not even
-# start. So it gets a copy of its own.
-if(LEHMER_CUDA)
-  file(GLOB cufft ${CUDA_cufft_LIBRARY}.*)
-  install(FILES ${cufft} DESTINATION lib/lehmer)
-  install(FILES ${CUDAToolkit_BIN_DIR}/../EULA.txt RENAME cuda DESTINATION ${licenses} OPTIONAL)
+# Where cuFFT is looked for, besides the system's folders.
+set(cufft_folders $ORIGIN/../lib/lehmer)
+if(NOT LEHMER_FOR_DOWNLOAD)
+  list(APPEND cufft_folders ${CUDAToolkit_LIBRARY_DIR})
 endif()
 # One path for both trees: CMake makes room for a second with empty entries, which the loader takes
 # for the current folder.
 set_target_properties(lehmer PROPERTIES
-  INSTALL_RPATH $ORIGIN/../lib/lehmer INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  INSTALL_RPATH "${cufft_folders}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
 install(FILES deploy/lehmer.service DESTINATION lib/systemd/system)
-install(PROGRAMS deploy/lehmer.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/lehmer)
+install(PROGRAMS deploy/lehmer.sbatch DESTINATION ${data})
 
 set(made ${PROJECT_BINARY_DIR}/generated)
 file(CREATE_LINK lehmer ${made}/CUDALucas SYMBOLIC)
@@ -52,15 +71,4 @@ install(CODE "
     OUTPUT_FILE [[${made}/lehmer.1.gz]] COMMAND_ECHO STDOUT COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES ${made}/lehmer.1.gz ${made}/CUDALucas.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
-set(CPACK_GENERATOR DEB TGZ)
-set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The lehmer authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Mersenne prime tester for NVIDIA GPUs")
-set(CPACK_PACKAGE_DESCRIPTION "Runs Lucas-Lehmer tests, and PRP tests with proofs, for GIMPS. It takes
-the flags, ini file and checkpoints of CUDALucas. Without an NVIDIA driver
-it runs on the CPU.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SECTION math)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-include(CPack)
+include(cmake/Packages.cmake)

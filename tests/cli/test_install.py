@@ -46,13 +46,27 @@ class Installed(CliTest):
         self.assertIn("3 passed, 0 failed", self.run_program("-r")[0])
 
     def test_it_needs_neither_the_toolkit_nor_the_driver_to_start(self):
-        found = dict(re.findall(r"(\S+) => (.*?)(?: \(0x|$)", output_of(
-            "ldd", self.program, env={**os.environ, **self.environment}), re.M))
-        nvidias = [Path(path).resolve().parent for name, path in found.items()
-                   if re.match("lib(cu|nv)", name)]
-        has_cuda = "without CUDA" not in self.run_program("-info", "--status")[0]
-        self.assertEqual([name for name in found if "utf8proc" in name], [])
-        self.assertEqual(nvidias, [self.prefix / "lib/lehmer"] * has_cuda)
+        needed = re.findall(r"(\S+) =>", output_of("ldd", self.program))
+        self.assertIn("libgmp.so.10", needed)
+        self.assertEqual([name for name in needed if re.match("lib(cu|nv|utf8proc)", name)], [])
+
+    def cuda(self):
+        return self.events("-info", "--status", kind="build")[0]["cuda"]
+
+    @unittest.skipIf("LEHMER_PREFIX" in os.environ, "a download does not know the toolkit's folder")
+    def test_it_finds_the_cufft_of_the_toolkit_that_built_it(self):
+        self.assertRegex(self.cuda(), r"cuFFT \d\d\.\d|without CUDA")
+
+    def test_it_goes_on_without_a_cufft_that_it_cannot_load(self):
+        for version in 11, 12:
+            self.write(f"libcufft.so.{version}", "not a library")
+        self.environment = {**self.environment, "LD_LIBRARY_PATH": str(self.folder)}
+        self.assertRegex(self.cuda(), "no cuFFT|without CUDA")
+
+    def test_the_gimps_command_finds_its_code_and_the_program(self):
+        _, err = self.run_program("setup", "new", "--user", "me", "--autoprimenet", "none.py",
+                                  program=self.prefix / "bin/lehmer-gimps", code=1)
+        self.assertIn("years on the CPU. No GPU", err)
 
     def test_it_takes_no_library_from_the_current_folder(self):
         self.write("libgmp.so.10", "not a library")
