@@ -6,6 +6,7 @@ CMAKE_FLAGS ?=
 
 PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
            libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev python3 zlib1g-dev
+RELEASE_PACKAGES = debootstrap git lintian python3-venv shellcheck
 WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
 TOOL_PACKAGES = chromium iproute2 munge prometheus slurm-wlm systemd
 LINT_PACKAGES = clang-format clang-tidy-22 python3-venv
@@ -50,7 +51,8 @@ test: configure
 # What is too slow for .ci/run. First the tests of a build for every card, which needs a CUDA
 # Toolkit. Then every file compiled by itself, and the host's tests under ThreadSanitizer.
 check-all:
-	cmake --preset release -B $(BUILD)/every-card -DLEHMER_TESTS=ON $(CMAKE_FLAGS)
+	cmake --preset release -B $(BUILD)/every-card -DLEHMER_TESTS=ON -DLEHMER_FOR_DOWNLOAD=OFF \
+	  $(CMAKE_FLAGS)
 	$(MAKE) test BUILD=$(BUILD)/every-card
 	cmake -S . -B $(BUILD)/apart -DLEHMER_CUDA=OFF -DLEHMER_UNITY=OFF -DLEHMER_SANITIZERS=thread \
 	  -DCMAKE_CXX_FLAGS_RELEASE=-O1 $(CMAKE_FLAGS)
@@ -68,6 +70,10 @@ package:
 	cmake --preset release -B $(BUILD)/release $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/release --parallel $(JOBS) --target lehmer
 	cd $(BUILD)/release && cpack
+
+.PHONY: release-deps
+release-deps:
+	$(call install_missing,$(RELEASE_PACKAGES))
 
 wine-deps:
 	$(call install_missing,$(WINE_PACKAGES))

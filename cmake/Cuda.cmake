@@ -31,8 +31,11 @@ find_package(CUDAToolkit 12.5 REQUIRED)
 # cuFFT is loaded by name, so the linker does not record its folder.
 set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 
-# For profilers. It is four fifths of the kernels' size.
-if(NOT LEHMER_FOR_DOWNLOAD)
+if(LEHMER_FOR_DOWNLOAD)
+  # Two fifths smaller than what gzip makes of the kernels.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size;-Xfatbin=-compress-all>")
+else()
+  # For profilers. It more than doubles the kernels' size.
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
 endif()
 

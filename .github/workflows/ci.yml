@@ -19,12 +19,7 @@ jobs:
     timeout-minutes: 180
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates curl git make
-      - name: Install the CUDA Toolkit
-        run: |
-          curl -fsSLO https://developer.download.nvidia.com/compute/cuda/repos/debian12/x86_64/cuda-keyring_1.1-1_all.deb
-          dpkg -i cuda-keyring_1.1-1_all.deb
-          apt-get update
-          apt-get install -y --no-install-recommends cuda-nvcc-13-0 cuda-cudart-dev-13-0 libcufft-dev-13-0
-          echo /usr/local/cuda-13.0/bin >> "$GITHUB_PATH"
       - uses: actions/checkout@v4
+      - name: Install the CUDA Toolkit
+        run: release/install-cuda && echo /usr/local/cuda-13.0/bin >> "$GITHUB_PATH"
       - run: make deps check-all
