@@ -214,9 +214,8 @@ set(gpu_sources
   src/engine/word_engine.cpp)
 list(TRANSFORM gpu_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 if(LEHMER_CUDA)
-  add_library(lehmer_gpu STATIC ${gpu_sources} src/cuda/cufft_library.cpp src/cuda/tensor_map.cpp
-    src/platform/shared_library.cpp)
-  target_link_libraries(lehmer_gpu PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  add_library(lehmer_gpu STATIC ${gpu_sources} src/cuda/cufft_library.cpp src/cuda/tensor_map.cpp)
+  target_link_libraries(lehmer_gpu PRIVATE CUDA::cudart_static)
 else()
   add_library(lehmer_gpu STATIC src/engine/no_gpu.cpp)
 endif()

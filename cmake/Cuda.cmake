@@ -28,15 +28,14 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12.5 REQUIRED)
 
-# cuFFT is loaded by name, so the linker does not record its folder.
-set(CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
-
 if(LEHMER_FOR_DOWNLOAD)
   # Two fifths smaller than what gzip makes of the kernels.
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size;-Xfatbin=-compress-all>")
 else()
   # For profilers. It more than doubles the kernels' size.
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+  # cuFFT is loaded by name, so the linker would not record its folder.
+  add_link_options($<$<BOOL:${UNIX}>:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>)
 endif()
 
 set(CMAKE_CUDA_STANDARD 20)

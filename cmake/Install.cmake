@@ -21,6 +21,10 @@ function(install_license file name)
     message(FATAL_ERROR "A download needs the licence of ${name}, and ${file} is missing")
   endif()
   install(FILES ${file} RENAME ${name} DESTINATION ${licenses} OPTIONAL)
+  if(SKBUILD)
+    install(FILES ${file} RENAME ${name} DESTINATION ${SKBUILD_METADATA_DIR}/licenses OPTIONAL
+      COMPONENT wheel)
+  endif()
 endfunction()
 if(LEHMER_CUDA)
   set(LEHMER_CUDA_LICENSE ${CUDAToolkit_BIN_DIR}/../EULA.txt CACHE FILEPATH "NVIDIA's licence text")
@@ -40,15 +44,11 @@ foreach(package libcli11-dev libfmt-dev libspdlog-dev libutf8proc-dev nlohmann-j
   install_license(/usr/share/doc/${package}/copyright ${package})
 endforeach()
 
-# Where cuFFT is looked for, besides the system's folders.
-set(cufft_folders $ORIGIN/../lib/lehmer)
-if(NOT LEHMER_FOR_DOWNLOAD)
-  list(APPEND cufft_folders ${CUDAToolkit_LIBRARY_DIR})
-endif()
+# A cuFFT may be put in lib/lehmer.
 # One path for both trees: CMake makes room for a second with empty entries, which the loader takes
 # for the current folder.
 set_target_properties(lehmer PROPERTIES
-  INSTALL_RPATH "${cufft_folders}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  INSTALL_RPATH $ORIGIN/../lib/lehmer INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
 install(FILES deploy/lehmer.service DESTINATION lib/systemd/system)
 install(PROGRAMS deploy/lehmer.sbatch DESTINATION ${data})

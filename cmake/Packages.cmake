@@ -1,5 +1,7 @@
 # What CPack makes of the installed files: the zip on Windows, and elsewhere the tarball and the .deb.
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Mersenne prime tester for NVIDIA GPUs")
+# The program alone. A library would bring a second copy of every kernel.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} lehmer Unspecified /)
 if(WIN32)
   set(CPACK_GENERATOR ZIP)
   set(CPACK_SYSTEM_NAME windows-x64)

@@ -52,7 +52,7 @@ def _why_not_sent(code: bytes, ini: str, sample: str) -> str | None:
         (folder / COPY).write_bytes(code)
         registered = ini.replace("[PrimeNet]\n", f"[PrimeNet]\nComputerGUID = {'0' * 32}\n", 1)
         (folder / INI).write_text(registered, encoding="utf-8")
-        (folder / parse_ini(ini).workers[0].results_file).write_text(sample, encoding="utf-8")
+        (folder / parse_ini(ini).results_file).write_text(sample, encoding="utf-8")
         probe = Path(__file__).with_name("probe.py").read_text(encoding="utf-8")
         try:
             done = subprocess.run(

@@ -56,8 +56,6 @@ class Lehmer:
             self._events(folder, "--engine", "gmp", "2207")
             return Path(folder, "results.txt").read_text(encoding="utf-8")
 
-    def queue(self, folder: Path, work_file: str) -> list[Assignment]:
-        if not (folder / work_file).exists():
-            return []
+    def queue(self, folder: Path) -> list[Assignment]:
         return [Assignment(event["exponent"], event["aid"], event["state"])
-                for event in self._events(folder, "--status", work_file) if event["event"] == "queued"]
+                for event in self._events(folder, "--status") if event["event"] == "queued"]

@@ -1,4 +1,4 @@
-"""lehmer-gimps run: AutoPrimeNet and the workers as one process, for a terminal or a container."""
+"""lehmer-gimps run: AutoPrimeNet and lehmer as one process, for a terminal or a container."""
 import os
 import signal
 import subprocess
@@ -6,22 +6,23 @@ import sys
 import time
 from pathlib import Path
 
-from . import autoprimenet
+from . import Failure, autoprimenet
 from .program import Lehmer
 from .settings import read_ini
 
-Process = subprocess.Popen[bytes]
+
+def _catch_stop_signals() -> list[int]:
+    """The list fills as they come."""
+    caught: list[int] = []
+    for name in ("SIGINT", "SIGTERM", "SIGBREAK" if sys.platform == "win32" else "SIGHUP"):
+        number = getattr(signal, name)
+        if name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda one, _frame: caught.append(one))
+    return caught
 
 
-def _say(text: str) -> None:
-    try:
-        print(f"lehmer-gimps: {text}", file=sys.stderr, flush=True)
-    except OSError:
-        pass  # the terminal is gone, and the others must still be stopped
-
-
-def _interrupt(processes: list[Process]) -> None:
-    """lehmer saves at any signal. AutoPrimeNet removes its lock files only at this one."""
+def _interrupt(processes: list[subprocess.Popen[bytes]]) -> None:
+    """AutoPrimeNet removes its lock files only at this signal."""
     if sys.platform == "win32":
         os.kill(0, signal.CTRL_C_EVENT)  # to all of the console
     else:
@@ -30,52 +31,34 @@ def _interrupt(processes: list[Process]) -> None:
 
 
 def run(folder: Path, lehmer: Lehmer, flags: list[str]) -> int:
-    """Ends with the last worker or with AutoPrimeNet, and returns the first failure's exit code."""
-    settings = read_ini(folder)
+    """The end of either program ends the other. Returns lehmer's exit code."""
+    is_leaving = read_ini(folder).is_leaving
     messenger_command = autoprimenet.command(folder)
-    cards, count = len(lehmer.machine().cards), len(settings.workers)
-    if count > cards or count < cards and "all" not in settings.workers[0].flags:
-        _say(f"the number of cards is {cards}, but that of this folder's workers is {count}. Each "
-             f"worker needs a card, and a card a worker: see docs/gimps.md.")
-    if settings.is_leaving:
-        _say("this folder fetches no more work, so the run ends when its queue is empty. To change "
-             f"that, run `python3 {autoprimenet.COPY} --resume-work` in it.")
-    elif "--wait" not in flags:
-        flags = [*flags, "--wait"]
+    lehmer.machine()  # so that no work is reserved for a machine without a card
+    if is_leaving:
+        print("This folder fetches no more work, so the run ends when its queue is empty. To change "
+              f"that, run `python3 {autoprimenet.COPY} --resume-work` in it.", file=sys.stderr)
+    defaults = [["-d", "all"]] if is_leaving else [["-d", "all"], ["--wait"]]
+    flags = [*(word for default in defaults if default[0] not in flags for word in default), *flags]
 
-    signals: list[int] = []
-    for name in ("SIGINT", "SIGTERM", "SIGBREAK" if sys.platform == "win32" else "SIGHUP"):
-        signal.signal(getattr(signal, name), lambda number, _frame: signals.append(number))
-
-    started: list[Process] = []
-
-    def start(command: list[str]) -> Process:
-        # In a session of its own it gets Ctrl-C once, from here. Progress bars would mix.
-        started.append(subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL,
-                                        env={**os.environ, "TERM": "dumb"}, start_new_session=True))
-        return started[-1]
-
-    codes: list[int] = []
-    workers: dict[str, Process] = {}
+    caught = _catch_stop_signals()
+    started: list[subprocess.Popen[bytes]] = []
     try:
-        for worker in settings.workers:
-            workers[worker.name] = start([str(lehmer.path), *worker.flags, *flags])
-        messenger = start(messenger_command)
-        while workers and not signals:
-            if messenger.poll() is not None:
-                _say(f"AutoPrimeNet has ended with code {messenger.returncode}, so lehmer stops too.")
-                codes.append(1)
-                break
-            for name, process in list(workers.items()):
-                if (code := process.poll()) is not None:
-                    _say(f"{name} has ended with code {code}.")
-                    codes.append(code)
-                    del workers[name]
+        for command in [str(lehmer.path), *flags], messenger_command:
+            # In a session of its own it gets Ctrl-C once, from here. A progress bar would be
+            # broken up by the other's lines.
+            started.append(subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL,
+                                            env={**os.environ, "TERM": "dumb"}, start_new_session=True))
+        while not caught and all(process.poll() is None for process in started):
             time.sleep(0.1)
+        messenger_code = None if caught else started[1].returncode
     finally:
         _interrupt(started)
         for process in started:
             process.wait()
-    # A worker that had yet to catch signals had nothing to save either.
-    codes += [worker.returncode for worker in workers.values() if worker.returncode != -signal.SIGINT]
-    return next((code if code > 0 else 128 - code for code in codes if code != 0), 0)
+    if messenger_code is not None:
+        raise Failure(f"AutoPrimeNet has ended with code {messenger_code}, so lehmer was stopped too")
+    code = started[0].returncode
+    if code == -signal.SIGINT:  # before it caught signals, and so before it had anything to save
+        return 0
+    return code if code >= 0 else 128 - code

@@ -1,4 +1,4 @@
-"""systemd's service files for a folder: one for AutoPrimeNet, and one for each worker."""
+"""systemd's service files for a folder: one for AutoPrimeNet, and one for lehmer."""
 import os
 import re
 import sys
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from . import Failure
 from .autoprimenet import COPY
-from .settings import Worker
 
 _SERVICE = """\
 [Unit]
@@ -38,19 +37,17 @@ def _quoted(text: str) -> str:
     return '"' + re.sub(r'["\\]', r"\\\g<0>", _plain(text)) + '"'
 
 
-def service_files(folder: Path, program: Path, workers: list[Worker]) -> dict[str, str]:
-    def service(description: str, executable: str, flags: list[str], more: str) -> str:
+def service_files(folder: Path, program: Path) -> dict[str, str]:
+    def service(description: str, executable: str, flags: str, more: str) -> str:
         return _SERVICE.format(description=description, user=os.getuid(), folder=_plain(str(folder)),
-                               command=" ".join([_quoted(executable), *flags]), more=more)
+                               command=f"{_quoted(executable)} {flags}", more=more)
 
-    files = {"lehmer-autoprimenet.service": service(
-        "AutoPrimeNet for lehmer", sys.executable, [COPY],
-        "# SIGTERM would leave its lock files behind.\nKillSignal=SIGINT")}
     more = ("# A bad setting, and arithmetic that cannot be trusted, need a person.\n"
             "RestartPreventExitStatus=2 4")
     if (cards := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
         more += f"\nEnvironment={_quoted(f'CUDA_VISIBLE_DEVICES={cards}')}"
-    for worker in workers:
-        files[f"lehmer-{worker.name}.service"] = service(
-            f"lehmer for GIMPS, {worker.name}", str(program), [*worker.flags, "--wait"], more)
-    return files
+    return {
+        "lehmer-gimps.service": service("lehmer for GIMPS", str(program), "-d all --wait", more),
+        "lehmer-autoprimenet.service": service(
+            "AutoPrimeNet for lehmer", sys.executable, COPY,
+            "# SIGTERM would leave its lock files behind.\nKillSignal=SIGINT")}

@@ -16,20 +16,11 @@ WORK = {"double-check": "101", "prp": "150", "prp-double-check": "155", "world-r
 
 
 @dataclass(frozen=True)
-class Worker:
-    name: str
-    flags: list[str]  # for lehmer
-    work_file: str
-    results_file: str
-    sent_file: str
-
-
-@dataclass(frozen=True)
 class Settings:
     user: str
     computer: str
     work: str  # PrimeNet's number
-    workers: list[Worker]
+    results_file: str  # the first worker's
     is_leaving: bool
 
 
@@ -72,15 +63,13 @@ def new_ini(user: str, computer: str, work: str, machine: Machine) -> str:
     return text.getvalue()
 
 
-def _workers(section: configparser.SectionProxy) -> list[Worker]:
-    count = int(section.get("NumWorkers", "1"))
-    if section.getboolean("prpll", False) and count > 0:
-        return [Worker(f"worker-{n}", ["--worker", str(n), "-d", str(n)], f"worktodo-{n}.txt",
-                       f"results-{n}.txt", f"results_sent-{n}.txt") for n in range(count)]
+def _results_file(section: configparser.SectionProxy) -> str:
+    if section.getboolean("prpll", False):
+        return "results-0.txt"
     files = section.get("workfile", "worktodo.txt"), section.get("resultsfile", "results.txt")
-    if ("cudalucas" in section and count == 1 and "directory" not in section
+    if ("cudalucas" in section and section.get("NumWorkers", "1") == "1" and "directory" not in section
             and files == ("worktodo.txt", "results.txt")):
-        return [Worker("worker", ["-d", "all"], *files, "results_sent.txt")]
+        return "results.txt"
     raise ValueError("it is for neither --prpll, nor --cudalucas with the usual files in this folder")
 
 
@@ -91,9 +80,9 @@ def parse_ini(text: str) -> Settings:
         if not ini.has_section("PrimeNet"):
             raise ValueError("it has no section [PrimeNet]")
         section = ini["PrimeNet"]
-        workers = _workers(section)
-        work = ini.get("Worker #1" if len(workers) > 1 else "PrimeNet", "WorkPreference", fallback="")
-        return Settings(section.get("username", ""), section.get("ComputerID", ""), work, workers,
+        first = "PrimeNet" if section.get("NumWorkers", "1") == "1" else "Worker #1"
+        return Settings(section.get("username", ""), section.get("ComputerID", ""),
+                        ini.get(first, "WorkPreference", fallback=""), _results_file(section),
                         section.getboolean("QuitGIMPS", fallback=False))
     except (configparser.Error, ValueError) as cause:
         raise Failure(f"cannot use {INI}: {cause}") from cause

@@ -46,8 +46,7 @@ def set_up(folder: Path, lehmer: Lehmer, wishes: Wishes, source: str) -> None:
 
     files = {}
     if sys.platform == "linux":
-        files = {name: text.encode()
-                 for name, text in service_files(folder, lehmer.path, settings.workers).items()}
+        files = {name: text.encode() for name, text in service_files(folder, lehmer.path).items()}
     for name in [*files, autoprimenet.COPY]:
         check_replaceable(folder / name)
     code = autoprimenet.fetch(source)
@@ -65,5 +64,5 @@ def set_up(folder: Path, lehmer: Lehmer, wishes: Wishes, source: str) -> None:
               f"{machine.cards[0].name}. Cards: {len(machine.cards)}. "
               f"Work: {wishes.work or 'double-check'}.")
     else:
-        print(f"{INI} stays as it is. Workers: {len(settings.workers)}. Cards: {len(machine.cards)}.")
+        print(f"{INI} stays as it is.")
     print(f"To start: lehmer-gimps run {shlex.quote(str(folder))}")

@@ -48,17 +48,16 @@ class Setup(Gimps):
             "CpuSpeed": "1500", "memory": "1024", "Memory": "921", "prpll": "True", "CertWork": "True",
             "NumWorkers": "1", "WorkPreference": "150"})
         self.assertEqual(self.ini()["Internals"]["program"], self.run_program("-v")[0].strip())
-        self.assertEqual(self.files(), [COPY, "lehmer-autoprimenet.service", "lehmer-worker-0.service",
+        self.assertEqual(self.files(), [COPY, "lehmer-autoprimenet.service", "lehmer-gimps.service",
                                         "prime.ini"])
 
     def test_each_card_gets_a_worker_but_p_minus_1_has_one_queue(self):
         self.environment = {**self.environment, "EMULATE_BROKEN_GPU": "1"}
         self.set_up()
         self.assertEqual(self.ini()["Worker #2"]["WorkPreference"], "101")
-        self.assertIn(b" --worker 1 -d 1 --wait\n", self.read("lehmer-worker-1.service"))
         self.set_up("--user", "me", "--work", "p-1", folder="50% more")
         self.assertIn(b"cudalucas = True", self.read("50% more/prime.ini"))
-        self.assertRegex(self.read("50% more/lehmer-worker.service").decode(),
+        self.assertRegex(self.read("50% more/lehmer-gimps.service").decode(),
                          '/50%% more\nExecStart=".*" -d all --wait\n')
         self.assertEqual((self.folder / "50% more").stat().st_mode & 0o077, 0)
 
@@ -101,7 +100,7 @@ class Setup(Gimps):
         self.set_up(source=SOURCE + "# newer\n")
         self.assertIn(b"# newer", self.read(COPY))
         self.assertIn("--workpref 150", self.set_up("--work", "prp", code=1))
-        theirs["lehmer-worker.service"] = b"# mine\n" + self.read("lehmer-worker.service")
+        theirs["lehmer-gimps.service"] = b"# mine\n" + self.read("lehmer-gimps.service")
         theirs[COPY] = self.read(COPY)
         self.write_all(theirs)
         self.assertIn("has been changed", self.set_up(code=1))
@@ -149,7 +148,7 @@ class RunAndLeave(Gimps):
         self.assertIn("no assignment is held", self.gimps("leave", "--abandon"))
 
     def test_either_programs_end_ends_the_run(self):
-        self.assertIn("worker-0 has ended with code 2", self.gimps("run", "--", "--nonsense", code=2))
+        self.assertIn("--nonsense", self.gimps("run", "--", "--nonsense", code=2))
         self.write("offline", "")
         self.assertIn("AutoPrimeNet has ended", self.gimps("run", code=1))
 

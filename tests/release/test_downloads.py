@@ -60,7 +60,9 @@ class Packages(Download):
 
     def test_the_wheel(self):
         python = self.python_with(download(WHEEL))
-        self.assertIn("WHEELCHECK", self.shell(python, "-c", "WHEELCODE"))
+        self.assertIn("M( 86243 )P", self.run_program(86243, program=python.with_name("lehmer"))[0])
+        (licence,) = python.parents[1].glob("lib/*/site-packages/lehmer-*.dist-info/licenses/cuda")
+        self.assertIn("NVIDIA", licence.read_text(errors="replace"))
 
 
 class Notebook(Download):
