@@ -6,7 +6,7 @@ import ssl
 import threading
 from urllib.parse import parse_qsl, urlsplit
 
-HOSTS = "v5.mersenne.org", "www.mersenne.org", "www.mersenne.ca"
+HOSTS = "v5.mersenne.org", "www.mersenne.org", "www.mersenne.ca", "raw.githubusercontent.com"
 
 
 class PrimeNet(http.server.ThreadingHTTPServer):
@@ -17,6 +17,7 @@ class PrimeNet(http.server.ThreadingHTTPServer):
         self.socket = context.wrap_socket(self.socket, server_side=True)
         self.work, self.certs = [], []  # the replies that it has yet to give
         self.cert_start = b""
+        self.files = {}  # by their paths
         self.requests, self.proofs = [], []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -56,6 +57,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.send(json.dumps({"URLToUse": f"https://{HOSTS[1]}/data/",
                                   "need": {0: int(query["FileSize"]) - 1}} if known
                                  else {"error_status": 401}))
+        elif url.path in self.server.files:
+            self.send(self.server.files[url.path])
         else:
             self.send_error(404)
 

@@ -39,7 +39,8 @@ def setUpModule():
 
 
 class WithAutoPrimeNet(Gimps):
-    environment = {"REQUESTS_CA_BUNDLE": str(CERTIFICATE), "no_proxy": "*"}
+    environment = {"REQUESTS_CA_BUNDLE": str(CERTIFICATE), "SSL_CERT_FILE": str(CERTIFICATE),
+                   "no_proxy": "*"}
 
     def setUp(self):
         super().setUp()
@@ -63,7 +64,8 @@ class WithAutoPrimeNet(Gimps):
 
     def test_from_registration_to_leaving(self):
         server, mersenne = self.server, {"A": 1, "b": 2, "c": -1}
-        self.set_up("--user", "me", "--computer", "attic", "--work", "prp", source=SOURCE)
+        server.files["/tdulcet/AutoPrimeNet/main/autoprimenet.py"] = SOURCE
+        self.gimps("setup", "--user", "me", "--computer", "attic", "--work", "prp")
         self.assertEqual(server.requests, [])
 
         server.work.append({"w": 150, "k": PRP, "n": 2207, **mersenne})
