@@ -1,6 +1,7 @@
 #include "kinds/pm1/kind.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/owned_file.hpp"
 #include "kinds/kinds.hpp"
