@@ -6,7 +6,6 @@ CMAKE_FLAGS ?=
 
 PACKAGES = cmake dpkg-dev file g++ help2man libcli11-dev libfmt-dev libgmp-dev libgtest-dev \
            libspdlog-dev libssl-dev libutf8proc-dev nlohmann-json3-dev python3 zlib1g-dev
-RELEASE_PACKAGES = debootstrap git lintian python3-dev python3-pip python3-venv shellcheck
 WINE_PACKAGES = automake g++-mingw-w64-x86-64-posix libtool wine wine64
 TOOL_PACKAGES = chromium iproute2 munge prometheus slurm-wlm systemd
 LINT_PACKAGES = clang-format clang-tidy-22 python3-venv
@@ -71,12 +70,13 @@ package:
 	cmake --build $(BUILD)/release --parallel $(JOBS) --target lehmer
 	cd $(BUILD)/release && cpack
 
+wine-deps:
+	$(call install_missing,$(WINE_PACKAGES))
+
+RELEASE_PACKAGES = debootstrap git lintian python3-dev python3-pip python3-venv shellcheck
 .PHONY: release-deps
 release-deps:
 	$(call install_missing,$(RELEASE_PACKAGES))
-
-wine-deps:
-	$(call install_missing,$(WINE_PACKAGES))
 
 lint-deps:
 	$(call install_missing,$(LINT_PACKAGES))
