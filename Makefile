@@ -55,7 +55,8 @@ test: configure
 # What is too slow for .ci/run. First the tests of a build for every card, which needs a CUDA
 # Toolkit. Then every file compiled by itself, and the host's tests under ThreadSanitizer.
 check-all:
-	cmake --preset release -B $(BUILD)/every-card -DLEHMER_TESTS=ON $(CMAKE_FLAGS)
+	cmake --preset release -B $(BUILD)/every-card -DLEHMER_TESTS=ON -DLEHMER_FOR_DOWNLOAD=OFF \
+	  $(CMAKE_FLAGS)
 	$(MAKE) test BUILD=$(BUILD)/every-card
 	cmake -S . -B $(BUILD)/apart -DLEHMER_CUDA=OFF -DLEHMER_UNITY=OFF -DLEHMER_SANITIZERS=thread \
 	  -DCMAKE_CXX_FLAGS_RELEASE=-O1 $(CMAKE_FLAGS)
@@ -98,6 +99,11 @@ octave-deps:
 
 wine-deps:
 	$(call install_missing,$(WINE_PACKAGES))
+
+RELEASE_PACKAGES = debootstrap git lintian python3-dev python3-pip python3-venv shellcheck
+.PHONY: release-deps
+release-deps:
+	$(call install_missing,$(RELEASE_PACKAGES))
 
 lint-deps:
 	$(call install_missing,$(LINT_PACKAGES))
