@@ -10,8 +10,32 @@ namespace lehmer {
 namespace {
 
 std::atomic<bool> has_left_a_thread{false};
+thread_local JoinScope* innermost_scope = nullptr;
 
 }  // namespace
+
+JoinScope::JoinScope() : outer_(std::exchange(innermost_scope, this)) {}
+
+// The end of a future from std::async joins its thread.
+JoinScope::~JoinScope() { innermost_scope = outer_; }
+
+void JoinScope::start(std::packaged_task<void()> job) {
+  if (innermost_scope != nullptr) {
+    auto& running = innermost_scope->running_;
+    std::erase_if(running, [](const std::future<void>& earlier) {
+      return earlier.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    running.push_back(std::async(std::launch::async, std::move(job)));
+    return;
+  }
+  // The thread must outlive detach(), or MinGW's pthreads may lose the next thread that is started.
+  std::promise<void> detached;
+  std::thread([job = std::move(job), is_detached = detached.get_future()]() mutable {
+    is_detached.wait();
+    job();
+  }).detach();
+  detached.set_value();
+}
 
 // What the thread owns, and so keeps if it is left behind.
 struct SideThread::Mailbox {

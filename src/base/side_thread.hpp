@@ -6,24 +6,36 @@
 #include <future>
 #include <memory>
 #include <thread>
+#include <vector>
 
 #include "base/stop.hpp"
 
 namespace lehmer {
 
+// While one lives, its thread's calls of run_detached leave nothing running: its end waits for
+// them. That is for a caller whose process goes on.
+class JoinScope {
+ public:
+  JoinScope();
+  JoinScope(const JoinScope&) = delete;
+  JoinScope& operator=(const JoinScope&) = delete;
+  ~JoinScope();
+
+  // In the calling thread's scope, or detached if it has none.
+  static void start(std::packaged_task<void()> job);
+
+ private:
+  JoinScope* outer_;
+  std::vector<std::future<void>> running_;
+};
+
 // For work in GMP, which cannot be interrupted, and which a stop must not wait minutes for. `job`
-// must own all that it uses. The thread must outlive detach(), or MinGW's pthreads may lose the
-// next thread that is started.
+// must own all that it uses.
 template <class Job>
 auto run_detached(Job job) {
   std::packaged_task<decltype(job())()> task(std::move(job));
   auto outcome = task.get_future();
-  std::promise<void> detached;
-  std::thread([task = std::move(task), is_detached = detached.get_future()]() mutable {
-    is_detached.wait();
-    task();
-  }).detach();
-  detached.set_value();
+  JoinScope::start(std::packaged_task<void()>(std::move(task)));
   return outcome;
 }
 

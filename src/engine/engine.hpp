@@ -19,7 +19,7 @@
 
 namespace lehmer {
 
-// Handles, valid until they are released or their engine ends.
+// Handles, valid until they are released or their engine ends. A released one may be issued again.
 enum class Reg : std::uint32_t {};
 enum class Multiplicand : std::uint32_t {};
 using Multiplicands = std::vector<Multiplicand>;

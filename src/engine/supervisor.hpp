@@ -19,6 +19,7 @@ namespace lehmer {
 struct Supervision {
   double timeout_seconds;  // a GPU that is silent this long has hung
   StopToken stop;
+  double seconds_after_stop = 1;  // that a stop waits for the GPU
 };
 
 // Runs jobs on one thread of its own. A job must own all that it uses, since it may outlive its
@@ -30,10 +31,14 @@ class Supervisor {
   explicit Supervisor(StopToken stop) : stop_(std::move(stop)) {}
 
   // For work of a fraction of a second.
-  static Patience usual(double timeout_seconds) { return {timeout_seconds, 1}; }
+  static Patience usual(double timeout_seconds, double seconds_after_stop = 1) {
+    return {timeout_seconds, seconds_after_stop};
+  }
 
   // For the start of a driver or an engine, where the driver may compile the kernels.
-  static Patience for_a_start(double timeout_seconds) { return usual(10 * timeout_seconds); }
+  static Patience for_a_start(double timeout_seconds, double seconds_after_stop = 1) {
+    return usual(10 * timeout_seconds, seconds_after_stop);
+  }
 
   static constexpr Patience endless{std::numeric_limits<double>::infinity(),
                                     std::numeric_limits<double>::infinity()};
@@ -68,9 +73,11 @@ class Supervised {
  public:
   template <class Maker>
   Supervised(Maker make, const Supervision& supervision)
-      : patience(Supervisor::usual(supervision.timeout_seconds)), supervisor_(supervision.stop) {
-    supervisor_.run(Supervisor::for_a_start(supervision.timeout_seconds),
-                    [object = object_, make = std::move(make)] { *object = make(); });
+      : patience(Supervisor::usual(supervision.timeout_seconds, supervision.seconds_after_stop)),
+        supervisor_(supervision.stop) {
+    supervisor_.run(
+        Supervisor::for_a_start(supervision.timeout_seconds, supervision.seconds_after_stop),
+        [object = object_, make = std::move(make)] { *object = make(); });
   }
   Supervised(const Supervised&) = delete;
   Supervised& operator=(const Supervised&) = delete;

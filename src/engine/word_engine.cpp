@@ -19,21 +19,15 @@ WordEngine::WordEngine(const WordLayout& layout, std::uint32_t fft_length,
              audit_.data(),
              bits_.data()} {}
 
-Reg WordEngine::new_reg() {
-  regs_.emplace_back(zeros_and_tag(layout_.length()));
-  return static_cast<Reg>(regs_.size() - 1);
-}
+Reg WordEngine::new_reg() { return regs_.add<Reg>(zeros_and_tag(layout_.length())); }
 
 Multiplicand WordEngine::new_multiplicand() {
-  spectra_.emplace_back(Spectrum{{stream(), spectrum_bytes_}, zeros_and_tag(0)});
-  return static_cast<Multiplicand>(spectra_.size() - 1);
+  return spectra_.add<Multiplicand>({{stream(), spectrum_bytes_}, zeros_and_tag(0)});
 }
 
-void WordEngine::release_reg(Reg x) { regs_.at(static_cast<std::size_t>(x)).reset(); }
+void WordEngine::release_reg(Reg x) { regs_.release(x); }
 
-void WordEngine::release_multiplicand(Multiplicand m) {
-  spectra_.at(static_cast<std::size_t>(m)).reset();
-}
+void WordEngine::release_multiplicand(Multiplicand m) { spectra_.release(m); }
 
 // CUDA hands out large buffers in pages of 2 MiB, and packs the small ones.
 Room WordEngine::room() {

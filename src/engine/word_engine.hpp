@@ -10,6 +10,7 @@
 #include "engine/check_weights.hpp"
 #include "engine/correlator.hpp"
 #include "engine/engine.hpp"
+#include "engine/slots.hpp"
 #include "engine/tables.hpp"
 #include "math/word_layout.hpp"
 
@@ -76,9 +77,9 @@ class WordEngine : public Engine {
   [[nodiscard]] virtual std::size_t most_operands() const = 0;
 
   // A register's tag follows its words.
-  cuda::Buffer<Word>& words(Reg x) { return regs_.at(static_cast<std::size_t>(x)).value(); }
+  cuda::Buffer<Word>& words(Reg x) { return regs_[x]; }
   Word* tag(Reg x) { return words(x).data() + layout_.length(); }
-  Spectrum& spectrum(Multiplicand m) { return spectra_.at(static_cast<std::size_t>(m)).value(); }
+  Spectrum& spectrum(Multiplicand m) { return spectra_[m]; }
 
   void add_signed(Reg x, Reg y, std::int32_t sign);
   cuda::Buffer<Word> zeros_and_tag(std::uint32_t length);
@@ -97,8 +98,8 @@ class WordEngine : public Engine {
   kernels::IterationState state_;
   ConstantTables tables_{stream()};
   std::vector<Word> staging_;  // kept, because fresh pages take a third of a store's time
-  std::vector<std::optional<cuda::Buffer<Word>>> regs_;
-  std::vector<std::optional<Spectrum>> spectra_;
+  Slots<cuda::Buffer<Word>> regs_;
+  Slots<Spectrum> spectra_;
 
   // Made when they are first needed.
   std::optional<cuda::Buffer<Word>> spare_reg_;

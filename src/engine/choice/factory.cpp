@@ -145,7 +145,8 @@ class TimingTurn {
 
 std::vector<Gpu> list_gpus_within(const Supervision& supervision) {
   return Supervisor(supervision.stop)
-      .run(Supervisor::for_a_start(supervision.timeout_seconds), list_gpus);
+      .run(Supervisor::for_a_start(supervision.timeout_seconds, supervision.seconds_after_stop),
+           list_gpus);
 }
 
 // A length that is too short for FP64 is mostly left over from a smaller exponent, so the ntt
@@ -273,7 +274,7 @@ EngineFactory::Candidates EngineFactory::candidates(FftLength set_length, Expone
 
 void EngineFactory::narrow_to_listed(std::vector<std::uint32_t>& lengths, Exponent exponent,
                                      std::uint32_t min_length) const {
-  if (lengths.empty()) return;
+  if (lengths.empty() || context_.folder.empty()) return;
   try {
     const auto file = (context_.folder / cudalucas_length_file(gpu_->name)).lexically_normal();
     if (const auto listed = listed_length(file, exponent, min_length, lengths.back())) {

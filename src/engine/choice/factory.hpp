@@ -19,8 +19,9 @@ struct EngineRequest {
   std::optional<EngineKind> kind;
   FftLength fft_length;
   std::optional<int> device;
-  double timeout_seconds = 60;  // a GPU that is silent this long has hung
-  double headroom_bits = 0;     // see headroom_for_sums; it overrides a length that lacks it
+  double timeout_seconds = 60;    // a GPU that is silent this long has hung
+  double headroom_bits = 0;       // see headroom_for_sums; it overrides a length that lacks it
+  double seconds_after_stop = 1;  // then a stop leaves the GPU's thread behind
 };
 
 inline std::string device_name(const Gpu* gpu) { return gpu != nullptr ? gpu->name : "the CPU"; }
@@ -37,7 +38,7 @@ void check_request(const EngineRequest& request, Exponent exponent, const Gpu* g
 
 struct FactoryContext {
   TimingStore timings;
-  fs::path folder;  // where CUDALucas may have left a list of lengths
+  fs::path folder;  // where CUDALucas may have left a list of lengths; empty for nowhere
   StopToken stop;
   std::function<void(const std::string&)> notify;  // may be given the same notice more than once
 };
@@ -51,7 +52,7 @@ class EngineFactory {
   EngineFactory(EngineRequest request, FactoryContext context);
 
   [[nodiscard]] Supervision supervision() const {
-    return {request_.timeout_seconds, context_.stop};
+    return {request_.timeout_seconds, context_.stop, request_.seconds_after_stop};
   }
 
   // The card in use, or null if the work goes to the CPU.

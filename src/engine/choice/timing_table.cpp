@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <mutex>
 #include <span>
 
 #include "base/embedded.hpp"
@@ -79,7 +80,24 @@ TimingStore TimingStore::in_user_cache() {
   return TimingStore(folder);
 }
 
+struct TimingStore::Memory {
+  TimingTable& of(const std::string& card) { return tables.try_emplace(card, card).first->second; }
+
+  std::mutex mutex;
+  std::map<std::string, TimingTable> tables;
+};
+
+TimingStore TimingStore::in_memory() {
+  TimingStore store(std::nullopt);
+  store.memory_ = std::make_shared<Memory>();
+  return store;
+}
+
 TimingTable TimingStore::load(const std::string& card) const {
+  if (memory_) {
+    const std::scoped_lock lock(memory_->mutex);
+    return memory_->of(card);
+  }
   TimingTable table(card);
   std::error_code unreachable;
   if (!folder_ || !exists(file_for(card), unreachable)) return table;
@@ -94,6 +112,11 @@ TimingTable TimingStore::load(const std::string& card) const {
 }
 
 fs::path TimingStore::add(const TimingTable& measured) {
+  if (memory_) {
+    const std::scoped_lock lock(memory_->mutex);
+    memory_->of(measured.card()).update(measured);
+    return {};
+  }
   if (!folder_) throw FileError("cannot store timings: neither XDG_CACHE_HOME nor HOME is set");
   TimingTable table = load(measured.card());
   table.update(measured);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,16 +48,22 @@ class TimingStore {
 
   static TimingStore in_user_cache();
 
+  // With no file. Its copies share the tables, and any thread may use them.
+  static TimingStore in_memory();
+
   // Empty if the card has no file.
   [[nodiscard]] TimingTable load(const std::string& card) const;
 
-  // Returns the file.
+  // Returns the file, if there is one.
   fs::path add(const TimingTable& measured);
 
  private:
+  struct Memory;
+
   [[nodiscard]] fs::path file_for(std::string card) const;
 
   std::optional<fs::path> folder_;
+  std::shared_ptr<Memory> memory_;
 };
 
 }  // namespace lehmer

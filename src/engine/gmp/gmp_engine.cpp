@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/slots.hpp"
+
 namespace lehmer {
 namespace {
 
@@ -15,12 +17,10 @@ class GmpEngine final : public Engine {
   [[nodiscard]] FftLength fft_length() const override { return {}; }
   [[nodiscard]] FftLength register_length() const override { return {}; }
 
-  Reg new_reg() override { return Reg{new_value()}; }
-  Multiplicand new_multiplicand() override { return Multiplicand{new_value()}; }
-  void release_reg(Reg x) override { values_.at(static_cast<std::size_t>(x)).reset(); }
-  void release_multiplicand(Multiplicand m) override {
-    values_.at(static_cast<std::size_t>(m)).reset();
-  }
+  Reg new_reg() override { return values_.add<Reg>({}); }
+  Multiplicand new_multiplicand() override { return values_.add<Multiplicand>({}); }
+  void release_reg(Reg x) override { values_.release(x); }
+  void release_multiplicand(Multiplicand m) override { values_.release(m); }
 
   // A plain sum gains little from many operands, so it claims a modest share of any computer. A
   // value keeps the room of the product that it came from.
@@ -123,14 +123,9 @@ class GmpEngine final : public Engine {
     Fingerprint expected;
   };
 
-  std::uint32_t new_value() {
-    values_.emplace_back(Number{});
-    return static_cast<std::uint32_t>(values_.size() - 1);
-  }
-
   template <class Handle>
   Number& at(Handle handle) {
-    return values_.at(static_cast<std::size_t>(handle)).value();
+    return values_[handle];
   }
 
   void multiply(const Number& x, const Number& y) {
@@ -152,7 +147,7 @@ class GmpEngine final : public Engine {
   }
 
   Exponent exponent_;
-  std::vector<std::optional<Number>> values_;
+  Slots<Number> values_;
   Number product_;
   mpz_class scratch_;
   Health health_;
