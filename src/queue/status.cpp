@@ -132,6 +132,30 @@ void note_skip(TestStatus& test, QueueStatus& status) {
   status.warnings.push_back(remark_text(test.work_file, {test.line, "", cause}));
 }
 
+using TestKeys = std::set<std::pair<Exponent, const Kind*>>;
+
+// The tests that run or have a checkpoint in the folder, but for those `seen` in the queue.
+std::vector<TestStatus> unlisted_tests(const fs::path& folder, const std::set<Exponent>& with_files,
+                                       const std::set<Exponent>& running, TestKeys seen) {
+  std::vector<TestStatus> others;
+  for (const Exponent exponent : with_files) {
+    if (!running.contains(exponent) && Claim::is_taken(folder, exponent)) {
+      const auto live = LiveProgress::read(folder, exponent);
+      const TestSpec spec = live ? live->spec : TestSpec{exponent, all_kinds().front()};
+      look_up(folder, others.emplace_back(TestStatus{{spec}}));
+      seen.emplace(exponent, spec.kind);
+    }
+    for (const Kind* kind : all_kinds()) {
+      if (seen.contains({exponent, kind})) continue;
+      if (const auto saved = CheckpointStore(folder, {exponent, kind}).peek()) {
+        look_at_saves(folder, others.emplace_back(TestStatus{{saved->spec()}}));
+      }
+    }
+  }
+  for (TestStatus& test : others) estimate({&test, 1}, 1);
+  return others;
+}
+
 }  // namespace
 
 std::optional<std::vector<double>> forecast(std::span<const TestOutlook> tests,
@@ -196,7 +220,7 @@ QueueStatus QueueStatus::read(const ServedFiles& files, const std::vector<fs::pa
   status.runs = RunRecord::of_folder(folder);
   status.is_paused = Requests::is_paused(folder);
   const auto with_files = exponents_with_files(folder);
-  std::set<std::pair<Exponent, const Kind*>> seen;  // the first such line has the files
+  TestKeys seen;  // the first such line has the files
   std::set<Exponent> running;
   for (TestStatus& test : status.queued) {
     const Exponent exponent = test.spec.exponent;
@@ -210,21 +234,7 @@ QueueStatus QueueStatus::read(const ServedFiles& files, const std::vector<fs::pa
   for (const TestStatus& test : status.queued)
     status.seconds_left = std::max(status.seconds_left, test.seconds_left);
 
-  for (const Exponent exponent : with_files) {
-    if (!running.contains(exponent) && Claim::is_taken(folder, exponent)) {
-      const auto live = LiveProgress::read(folder, exponent);
-      const TestSpec spec = live ? live->spec : TestSpec{exponent, all_kinds().front()};
-      look_up(folder, status.others.emplace_back(TestStatus{{spec}}));
-      seen.emplace(exponent, spec.kind);
-    }
-    for (const Kind* kind : all_kinds()) {
-      if (seen.contains({exponent, kind})) continue;
-      if (const auto saved = CheckpointStore(folder, {exponent, kind}).peek()) {
-        look_at_saves(folder, status.others.emplace_back(TestStatus{{saved->spec()}}));
-      }
-    }
-  }
-  for (TestStatus& test : status.others) estimate({&test, 1}, 1);
+  status.others = unlisted_tests(folder, with_files, running, std::move(seen));
   if (status.is_paused) show_as_paused(status);
   return status;
 }
