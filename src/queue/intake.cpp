@@ -32,19 +32,25 @@ void remove_or_throw(const fs::path& file) {
 Intake::Intake(fs::path work_file, Warn warn, StopToken stop)
     : work_file_(std::move(work_file)), warn_(std::move(warn)), stop_(std::move(stop)) {}
 
+// The files are read in the order in which lines pass through them, so a line that a run moves
+// meanwhile may be seen twice, but is not missed.
 std::vector<Intake::Lines> Intake::look() const {
-  std::vector<Lines> all{{work_file_, std::string(WorkFile(work_file_).text())}};
-  for (const auto& [path, prefix, read] : retired_files()) {
+  const auto add = [](std::vector<Lines>& found, const fs::path& path, const auto& read_of) {
     try {
-      all.push_back({path, std::string(WorkFile(path).lines_after(read))});
+      const WorkFile source(path);
+      found.push_back({path, std::string(source.lines_after(read_of(source)))});
     } catch (const FileError&) {
       if (exists(path)) throw;  // or else a run has just dealt with it
     }
+  };
+  std::vector<Lines> added;
+  for (const fs::path& path : WorkFile::add_files_of(work_file_)) add(added, path, read_by_receipt);
+  std::vector<Lines> all;
+  for (const Marked& retired : retired_files()) {
+    add(all, retired.file, [&](const WorkFile& /*source*/) { return retired.read; });
   }
-  for (const fs::path& path : WorkFile::add_files_of(work_file_)) {
-    const WorkFile source(path);
-    all.push_back({path, std::string(source.lines_after(read_by_receipt(source)))});
-  }
+  all.insert(all.begin(), {work_file_, std::string(WorkFile(work_file_).text())});
+  std::ranges::move(added, std::back_inserter(all));
   return all;
 }
 

@@ -127,6 +127,23 @@ TEST_F(Queue, TakesInAddFilesOnce) {
   }
 }
 
+TEST_F(Queue, ALookMissesNoLineThatIsBeingTakenIn) {
+  // With so many names to list, a look is long enough to span a move.
+  for (int i = 0; i < 2000; ++i) std::ofstream(folder / std::to_string(i)).close();
+  const auto has_the_line = [](const Intake::Lines& lines) { return lines.text == "Test=127\n"; };
+  int misses = 0;
+  for (int round = 0; round < 10; ++round) {
+    replace_file(file, "");
+    replace_file(folder / "worktodo.add", "Test=127\n");
+    auto job = std::async(std::launch::async, [&] { return take(); });
+    while (job.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      if (std::ranges::none_of(Intake(file).look(), has_the_line)) ++misses;
+    }
+    EXPECT_EQ(job.get().assignment.exponent, 127U);
+  }
+  EXPECT_EQ(misses, 0);
+}
+
 TEST_F(Queue, RunsALineOnceThoughItsWriterKeepsTheAddFileOpen) {
   std::ofstream writer(folder / "worktodo.add");
   writer << "Test=127\n" << std::flush;
