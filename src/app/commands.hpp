@@ -39,6 +39,10 @@ struct Leftovers {
   std::string doubt{};  // why a work file that may need some cannot be read; then none is unneeded
 };
 
+// Takes out the exponents that any work file of the current folder lists. If one that cannot be
+// read might list the rest, they go too, and the cause is returned.
+std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& exponents);
+
 // Of the current folder. The caller may hold the claim of one exponent.
 Leftovers find_leftovers(const ServedFiles& files, Exponent claimed = 0);
 std::string leftover_text(const LeftoverResidues& leftover);

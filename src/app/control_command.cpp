@@ -26,21 +26,17 @@ void run_command(const ControlCommand& command, const EngineRequest& /*request*/
 }
 
 // The record of the work files that have been served may be lost, so any text file here counts too.
-Leftovers find_leftovers(const ServedFiles& files, Exponent claimed) {
-  Leftovers found{LeftoverResidues::find(".", [&](Exponent exponent) {
-    return exponent != claimed && Claim::is_taken(".", exponent);
-  })};
+std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& exponents) {
+  std::string doubt;
   const auto rule_out = [&](const fs::path& file, bool is_work_file) {
-    if (found.unneeded.empty()) return;
+    if (exponents.empty()) return;
     try {
-      std::erase_if(found.unneeded, [listed = listed_exponents(file)](const LeftoverResidues& one) {
-        return listed.contains(one.exponent);
-      });
+      for (const Exponent listed : listed_exponents(file)) exponents.erase(listed);
     } catch (const std::runtime_error& cause) {
-      if (is_work_file) found.doubt = cause.what();
+      if (is_work_file) doubt = cause.what();
     }
   };
-  if (found.unneeded.empty()) return found;
+  if (exponents.empty()) return {};
   rule_out(files.main, true);
   for (const fs::path& file : other_work_files(files.main, ".")) rule_out(file, true);
   for (const std::string& name : RunRecord::of_folder(".").work_files) rule_out(name, true);
@@ -48,8 +44,20 @@ Leftovers find_leftovers(const ServedFiles& files, Exponent claimed) {
     const bool has_results = file.string().find("results") != std::string::npos;
     if (file.extension() == ".txt" && !has_results) rule_out(file, false);
   }
-  if (found.unneeded.empty()) found.doubt.clear();
-  if (!found.doubt.empty()) found.unneeded.clear();
+  if (exponents.empty()) return {};
+  if (!doubt.empty()) exponents.clear();
+  return doubt;
+}
+
+Leftovers find_leftovers(const ServedFiles& files, Exponent claimed) {
+  Leftovers found{LeftoverResidues::find(".", [&](Exponent exponent) {
+    return exponent != claimed && Claim::is_taken(".", exponent);
+  })};
+  std::set<Exponent> unlisted;
+  for (const LeftoverResidues& one : found.unneeded) unlisted.insert(one.exponent);
+  found.doubt = rule_out_listed(files, unlisted);
+  std::erase_if(found.unneeded,
+                [&](const LeftoverResidues& one) { return !unlisted.contains(one.exponent); });
   return found;
 }
 

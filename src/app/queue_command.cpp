@@ -12,6 +12,7 @@
 #include "base/version.hpp"
 #include "platform/process.hpp"
 #include "queue/assignment_run.hpp"
+#include "queue/status.hpp"
 #include "queue/workers.hpp"
 
 namespace lehmer {
@@ -23,10 +24,22 @@ void name_leftovers(const ServedFiles& files, Console& console, Exponent claimed
   }
 }
 
+void remove_recorded_tests(const ServedFiles& files, const RunServices& services,
+                           const RunContext& context) {
+  auto unlisted = exponents_with_files(context.folder);
+  rule_out_listed(files, unlisted);
+  for (const Exponent exponent : unlisted) {
+    for (const Kind* kind : all_kinds()) {
+      remove_if_recorded(services.settings.plan_for({{exponent, kind}}, {}, {}), context);
+    }
+  }
+}
+
 // `requests` are by the workers' numbers.
 void run_queue(const QueueCommand& command, const std::map<std::size_t, EngineRequest>& requests,
                std::size_t all_workers, RunServices& services, Console& console) {
   const RunContext context = program_context(console);
+  remove_recorded_tests(command.files(), services, context);
   WorkQueues queues(command.files(), context);
   std::vector<Worker> workers;
   for (const auto& numbered : requests) {

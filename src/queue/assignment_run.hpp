@@ -47,6 +47,28 @@ inline void run_assignment(const Job& job, TestPlan plan, const RunContext& cont
   }
 }
 
+// The last step of a test that crashed between the removal of its line and that of its files. No
+// file may list the exponent. A checkpoint stays unless it is marked as recorded.
+inline void remove_if_recorded(TestPlan plan, const RunContext& context) {
+  const CheckpointStore store(context.folder, plan.work);
+  const auto recorded_state = [&] {
+    CheckpointLabel label;
+    auto state = store.peek(&label);
+    return label.is_recorded ? state : std::nullopt;
+  };
+  if (!recorded_state()) return;
+  try {
+    const auto claim = Claim::try_take({context.folder}, plan.work.exponent);
+    const auto state = claim ? recorded_state() : std::nullopt;
+    if (!state) return;
+    plan.work = {state->spec()};
+    RunObserver nobody;
+    TestRun(plan, context, nobody).remove_files();
+  } catch (const Error& cause) {
+    context.events.warn(cause.what());
+  }
+}
+
 // For work that no file lists. The caller holds any claim that the folder allows.
 inline void run_unlisted(const TestPlan& plan, const RunContext& context, RunObserver& observer) {
   TestRun test(plan, context, observer);

@@ -147,7 +147,9 @@ std::vector<TestStatus> unlisted_tests(const fs::path& folder, const std::set<Ex
     }
     for (const Kind* kind : all_kinds()) {
       if (seen.contains({exponent, kind})) continue;
-      if (const auto saved = CheckpointStore(folder, {exponent, kind}).peek()) {
+      CheckpointLabel label;
+      const auto saved = CheckpointStore(folder, {exponent, kind}).peek(&label);
+      if (saved && !label.is_recorded) {
         look_at_saves(folder, others.emplace_back(TestStatus{{saved->spec()}}));
       }
     }

@@ -1,6 +1,8 @@
 """SIGKILL at random steps of writing checkpoints, proofs, results and the queue. KILLS and SEED in the
 environment set how many, and which."""
+import bisect
 import collections
+import functools
 import hashlib
 import json
 import os
@@ -53,6 +55,32 @@ class Kills(CliTest):
             self.environment = {}
             self.assertEqual(self.events("--prp", 2207, "--iters", 2000, "--proof-power", 3,
                                          kind="proof-plan")[0]["power"], 3)
+
+    def test_the_next_run_removes_the_checkpoints_of_a_line_that_has_gone(self):
+        for line in "Test=1283", "PRP=1283", "Cert=1,2,1283,-1,700", "Pminus1=1,2,1283,-1,30,300":
+            has_gone_at = functools.partial(self.line_has_gone_after_a_kill, line)
+            step = bisect.bisect_left(range(256), True, 1, key=has_gone_at) - 3
+            while not has_gone_at(step):  # the steps of the threads may vary a little
+                step += 1
+            self.assertTrue(self.checkpoints_of(1283), line)
+            self.assertEqual(self.events("--status", kind="queued"), [], line)
+            self.run_program(2203, "--iters", 100)
+            self.run_program()
+            self.assertEqual(self.checkpoints_of(1283), [], line)
+            self.assertTrue(self.checkpoints_of(2203))
+            self.assertEqual(len(self.results()), 1)
+
+    def line_has_gone_after_a_kill(self, line, step):
+        self.setUp()
+        self.write("worktodo.txt", line + "\n")
+        self.write("M1283.cert", reference.as_bytes(1283, 12345))
+        self.environment = {"FAULT_KILL_AT": str(step)}
+        self.start("--proof-power", 0).communicate()
+        self.environment = {}
+        return not self.read("worktodo.txt")
+
+    def checkpoints_of(self, p):
+        return [file for file in self.files() if file.startswith(f"M{p}.") and ".ckpt" in file]
 
     def campaign(self, fill, check):
         self.random = random.Random(int(os.environ.get("SEED", 1)))
