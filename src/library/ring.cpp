@@ -17,7 +17,7 @@ Ring::Ring(Exponent exponent, std::unique_ptr<Engine> engine)
 Value Ring::load(mpz_class integer) {
   // A residue reduces p bits at a time, which is quadratic in a far longer integer.
   if (mpz_sizeinbase(integer.get_mpz_t(), 2) > 2 * std::size_t{exponent_}) {
-    integer %= (mpz_class(1) << exponent_) - 1;
+    integer %= modulus_of(exponent_);
   }
   return load(Residue(exponent_, std::move(integer)));
 }
