@@ -9,7 +9,7 @@
 #include "kinds/ll/kind.hpp"
 #include "kinds/pm1/kind.hpp"
 #include "kinds/prp/kind.hpp"
-#include "kinds/prp/verdict.hpp"
+#include "kinds/prp/verify.hpp"
 #include "library/arguments.hpp"
 #include "library/runs.hpp"
 #include "library/status.hpp"
@@ -69,19 +69,9 @@ lehmer_result* result_of_proof(const fs::path& file, const lehmer_options& optio
   const Call call(options);
   const RunContext context = call.context();
   call->announce_start();
-  try {
-    const Proof proof = read_proof(file);
-    check_request(request, proof.exponent());
-    const auto make_engine = [&, factory = context.make_factory(request)](std::uint32_t least) {
-      return make_supervised(factory, proof.exponent(), least);
-    };
-    const Result result =
-        proven_result(proof, {make_engine, context.stop, warn_on(context.events)}, context.events);
-    call->announce_end();
-    return new OwnedResult(result, "");
-  } catch (const InvalidProof& cause) {
-    throw InvalidProof(fmt::format("{} is not a valid proof: {}", file.string(), cause.what()));
-  }
+  const Result result = verify_proof_file(file, {}, request, context, context.stop).result;
+  call->announce_end();
+  return new OwnedResult(result, "");
 }
 
 std::vector<Gpu> usable_gpus() {

@@ -83,6 +83,8 @@ class Tests(FolderTest):
         self.assertEqual(lehmer.verify(file).factors, (23671,))
         file.write_bytes(reference.proof(263, 2)[:-2] + b"\1\1")
         self.assertRaisesRegex(lehmer.InvalidProofError, "theirs is not a valid", lehmer.verify, file)
+        file.write_bytes(reference.proof(263, 2).replace(b"POWER=2", b"POWER=7x2"))
+        self.assertRaisesRegex(lehmer.InvalidProofError, "theirs is a kind of", lehmer.verify, file)
 
     def test_a_cancelled_test_resumes_from_its_folder(self):
         def run(enough):
