@@ -61,8 +61,12 @@ LiveProgressWriter::LiveProgressWriter(const fs::path& folder, Exponent exponent
     : file_(file_for(folder, exponent), std::string(progress_magic)) {}
 
 LiveProgressWriter::~LiveProgressWriter() {
-  if (writing_.valid()) writing_.wait();
+  flush();
   file_.remove();
+}
+
+void LiveProgressWriter::flush() const {
+  if (writing_.valid()) writing_.wait();
 }
 
 bool LiveProgressWriter::is_due() const {
@@ -72,7 +76,7 @@ bool LiveProgressWriter::is_due() const {
 }
 
 void LiveProgressWriter::write(const LiveProgress& progress) {
-  if (writing_.valid()) writing_.wait();
+  flush();
   since_write_ = {};
   seconds_between_ = std::clamp(2 * seconds_between_, 0.25, 5.0);
   const auto text = fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", progress_magic, progress.iteration,

@@ -46,6 +46,9 @@ class LiveProgressWriter {
   [[nodiscard]] bool is_due() const;
   void write(const LiveProgress& progress);
 
+  // Waits until readers see the last write.
+  void flush() const;
+
  private:
   OwnedFile file_;
   Stopwatch since_write_;

@@ -79,6 +79,7 @@ TestOutcome TestRun::run_with_breaks(TestState state) {
 void TestRun::wait_while_paused() {
   saver_.flush();
   progress_file_->write(progress_);
+  progress_file_->flush();  // whoever hears of the pause may ask for the status at once
   observer_.paused();
   while (plan_.is_paused() && !must_stop()) pause_unless_stopped(0.1, context_.stop);
 }
