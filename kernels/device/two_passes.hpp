@@ -7,9 +7,9 @@ namespace lehmer::kernels {
 
 enum class RowJob { square, prepare, multiply };
 
-// All but the first heed Audit::multiplier. The last two audit their iteration: they sum its words,
-// and measure its round-off.
-enum class ColumnJob { iterate, iterate_tripling, audit, to_words };
+// The first does only what most tests need: it takes no multiplier and no narrow words. The last
+// two audit their iteration: they sum its words, and measure its round-off.
+enum class ColumnJob { iterate, iterate_any, audit, to_words };
 
 constexpr bool audits(ColumnJob job) { return job >= ColumnJob::audit; }
 
@@ -24,7 +24,7 @@ template <class Arguments>
 struct ColumnPass {
   void (*from_words)(Arguments);
   void (*iterate)(Arguments);
-  void (*iterate_tripling)(Arguments);
+  void (*iterate_any)(Arguments);
   void (*audit)(Arguments);
   void (*to_words)(Arguments);
 };

@@ -62,7 +62,8 @@ class Chains {
     base_.lag = opaque(base_.lag);  // the lags are cheaper to work out again than to keep
   }
 
-  // The second word keeps what is left of the carry, which is far below its own range.
+  // The second word keeps what is left of the carry, which is far below its own range unless the
+  // words are narrow.
   LEHMER_DEVICE void absorb(const Carries& carries) {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
@@ -78,6 +79,21 @@ class Chains {
       if (row % Sum::room == Sum::room - 1) carried_.fold();
     }
     expose(Site::sum, carried_);
+  }
+
+  // After `absorb`, takes that rest on to the last word. These carries are too small to take room.
+  LEHMER_DEVICE void spread() {
+    LEHMER_UNROLL
+    for (int row = 0; row < S.inner; ++row) {
+      std::uint32_t lag = base_.lag + tables_.row_lags[row] + tables_.word_lag;
+      LEHMER_UNROLL
+      for (int i = 1; i + 1 < chain_words; ++i) {
+        std::int32_t sum = chains_[row].word[i];
+        chains_[row].word[i] = split_word(sum, next_width(lag));
+        add_to(carried_, sum, row, i + 1, lag);
+        chains_[row].word[i + 1] += sum;
+      }
+    }
   }
 
   // Three times a carry would not fit 32 bits, so the words are tripled instead, with carries of

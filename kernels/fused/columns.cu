@@ -71,7 +71,11 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     if (relay.only_posts()) return;
     relay.collect(carries, position);
     chains.absorb(carries);
-    if (triples()) chains.triple_other_words(relay.collect_thirds(position));
+    if (triples()) {
+      chains.triple_other_words(relay.collect_thirds(position));
+    } else if (Job != ColumnJob::iterate && arguments.has_narrow_words) {
+      chains.spread();
+    }
     chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
     tally.carries = tally.carries + chains.sum_of_carries();
     if constexpr (is_audited) tally.words = tally.words + chains.sum_of_words();
@@ -104,7 +108,7 @@ ColumnPass<ColumnArguments> find_pass(const Shape& shape) {
   }
   if (shape != Type::shape) throw std::invalid_argument("the catalogue lacks this shape");
   return {columns_from_words<Type>, columns<Type, ColumnJob::iterate>,
-          columns<Type, ColumnJob::iterate_tripling>, columns<Type, ColumnJob::audit>,
+          columns<Type, ColumnJob::iterate_any>, columns<Type, ColumnJob::audit>,
           columns<Type, ColumnJob::to_words>};
 }
 

@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(resident_threads, 1)
 }  // namespace
 
 ColumnPass<Arguments> column_pass() {
-  return {columns_from_words, columns<ColumnJob::iterate>, columns<ColumnJob::iterate_tripling>,
+  return {columns_from_words, columns<ColumnJob::iterate>, columns<ColumnJob::iterate_any>,
           columns<ColumnJob::audit>, columns<ColumnJob::to_words>};
 }
 

@@ -38,7 +38,7 @@ std::vector<Trial> trials_in_range(const TuneCommand& command, const EngineReque
 double time_and_report(const Trial& trial, const Gpu& gpu, int passes, double timeout_seconds,
                        Console& console) {
   const auto [fft_length, limit] = trial.row;
-  const Exponent exponent = prime_at_most(std::min(limit - limit / 50, max_exponent));
+  const Exponent exponent = typical_exponent(trial.kind, fft_length);
   // As one job, so that the timing is like the factory's.
   const auto time = [=] {
     const auto engine = make_gpu_engine(gpu, trial.kind, exponent, trial.row.fft_length);

@@ -1,7 +1,6 @@
 #include "engine/engine_kind.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "base/embedded.hpp"
@@ -20,11 +19,14 @@ const LengthLimits& made_once() {
 LengthLimits cufft_limits() { return LengthLimits(embedded::cufft_limits); }
 LengthLimits fused_limits() { return LengthLimits(embedded::fused_limits); }
 
-// The fused engine spreads a carry over only two words. The second gains about sqrt(N) / 4,
-// whatever its width, and that must stay well below its range. The ntt engine has no round-off to
-// show a worse case, so it uses four, and at these widths the last gains less than 1 from any data.
-Exponent least_for_short_carries(std::uint32_t fft_length) {
-  return (static_cast<Exponent>(std::bit_width(fft_length)) / 2 + 2) * fft_length;
+// Both engines have chains of four words, of which three take in what the first leaves of a carry.
+Exponent fused_least(std::uint32_t fft_length) {
+  return (bits_to_absorb_a_carry(fft_length) + 2) / 3 * fft_length;
+}
+
+// It has no round-off to show a worse case. At these widths the last gains under 1 from any data.
+Exponent ntt_least(std::uint32_t fft_length) {
+  return bits_to_absorb_a_carry(fft_length) * fft_length;
 }
 
 // In the order of EngineKind.
@@ -42,12 +44,12 @@ constexpr std::array<EngineRow, 4> engine_rows{{
      .limits = made_once<fused_limits>,
      .has_length = [](auto n, auto shared) { return fused_plan(n, shared).has_value(); },
      .has_short_carries = true,
-     .least_exponent = least_for_short_carries},
+     .least_exponent = fused_least},
     {.name = "ntt",
      .register_words = 2,
      .limits = made_once<ntt_limits>,
      .has_length = [](auto n, auto) { return ntt_shape(n).has_value(); },
-     .least_exponent = least_for_short_carries},
+     .least_exponent = ntt_least},
 }};
 
 }  // namespace
@@ -61,14 +63,17 @@ std::optional<EngineKind> engine_named(std::string_view name) {
 }
 
 // A bit of a word is worth two of a coefficient, and a long sum in FP64 adds round-off of its own.
-// A carry's deviation is about 0.3 sqrt(N) 2^b at b bits a word, and 32 bits must hold eight.
+// A carry's deviation is about 0.3 sqrt(N) 2^b at b bits a word, and 32 bits must hold eight. It
+// grows with the coefficients, and three words must still absorb it.
 bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, double bits) {
   if (bits == 0) return true;
   const EngineRow& row = engine_row(kind);
   const double length = fft_length;
   const double spare = (row.limits().limit(fft_length) - static_cast<double>(exponent)) / length;
-  return spare >= bits * (row.is_exact ? 0.5 : 0.65) &&
-         (!row.has_short_carries || exponent / length + bits + std::log2(length) / 2 <= 29.7);
+  const double width = exponent / length;
+  const bool carries_fit = width + bits + std::log2(length) / 2 <= 29.7 &&
+                           3 * width >= bits_to_absorb_a_carry(fft_length) + bits;
+  return spare >= bits * (row.is_exact ? 0.5 : 0.65) && (!row.has_short_carries || carries_fit);
 }
 
 void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent) {

@@ -30,7 +30,7 @@ class TwoPassEngine : public WordEngine {
         multiply_(rows.kernels.multiply, rows.block),
         from_words_(columns.kernels.from_words, columns.block),
         iterate_(columns.kernels.iterate, columns.block),
-        iterate_tripling_(columns.kernels.iterate_tripling, columns.block),
+        iterate_any_(columns.kernels.iterate_any, columns.block),
         audit_(columns.kernels.audit, columns.block),
         to_words_(columns.kernels.to_words, columns.block) {}
 
@@ -90,11 +90,11 @@ class TwoPassEngine : public WordEngine {
   cuda::Kernel<RowArguments> multiply_;
   cuda::Kernel<ColumnArguments> from_words_;
   cuda::Kernel<ColumnArguments> iterate_;
-  cuda::Kernel<ColumnArguments> iterate_tripling_;
+  cuda::Kernel<ColumnArguments> iterate_any_;
   cuda::Kernel<ColumnArguments> audit_;
   cuda::Kernel<ColumnArguments> to_words_;
   cuda::Replay iterations_ = replay_of(iterate_);
-  cuda::Replay tripling_iterations_ = replay_of(iterate_tripling_);
+  cuda::Replay tripling_iterations_ = replay_of(iterate_any_);
 };
 
 }  // namespace lehmer

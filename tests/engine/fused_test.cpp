@@ -36,12 +36,26 @@ TEST_P(Fused, EveryRowShapeIsExact) {
 
 TEST_P(Fused, CarriesExactlyAtEveryWordSize) { expect_exact_at_every_word_size(8192, 6); }
 
+// The least widths at which a carry is left in a chain's last word, and in its second.
 TEST_P(Fused, NarrowWordsStaySmall) {
   constexpr std::uint32_t length = 2048;
-  const Exponent p = prime_at_most(least_exponent(EngineKind::fused, length) + 50);
-  const auto engine = make(p, length);
-  engine->square(loaded(*engine, Residue::random(p, 1)), 500, Step::plain());
-  EXPECT_LT(engine->finish().round_off, 1e-6F);
+  for (const auto& [least, round_off] :
+       {std::pair{least_exponent(EngineKind::fused, length), 1e-10F},
+        {bits_to_absorb_a_carry(length) * length, 1e-6F}}) {
+    const Exponent p = prime_at_most(least + 50);
+    const auto engine = make(p, length);
+    const Reg x = loaded(*engine, Residue::random(p, 1));
+    engine->square(x, 300, Step::plain());
+    engine->square_and_triple(x, std::vector(100, true));
+    EXPECT_TRUE(engine->finish().is_sound(round_off)) << p;
+  }
+}
+
+TEST_P(Fused, EveryKernelIsExactInNarrowWords) {
+  for (const std::uint32_t length : {2048, 16384}) {
+    const Exponent p = prime_at_most(least_exponent(EngineKind::fused, length) + length / 3);
+    expect_exact_products(*make(p, length), p);
+  }
 }
 
 // Equal words add up where random ones cancel. The sums here stay below 2^51.

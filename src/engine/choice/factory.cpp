@@ -224,7 +224,7 @@ std::unique_ptr<Engine> EngineFactory::make_preferring_gpu(Exponent exponent,
     throw ArithmeticError(fmt::format("no FFT length from {} up holds the exponent {}",
                                       length_text(min_length), exponent));
   }
-  const Candidate choice = fastest(options, exponent);
+  const Candidate choice = fastest(options);
   if (choice.fft_length == request_.fft_length && !request_.kind && exponent >= least_long_test) {
     compare_with_free_choice(choice, exponent, min_length);
   }
@@ -236,8 +236,8 @@ void EngineFactory::compare_with_free_choice(Candidate set, Exponent exponent,
                                              std::uint32_t min_length) {
   const auto options = candidates({}, exponent, min_length);
   if (options.empty()) return;
-  const Candidate best = fastest(options, exponent);
-  time_missing({set, best}, exponent);
+  const Candidate best = fastest(options);
+  time_missing({set, best});
   const double ratio = microseconds(set) / microseconds(best);
   if (!std::isfinite(ratio) || ratio < worth_a_notice) return;
   context_.notify(fmt::format(
@@ -287,7 +287,7 @@ void EngineFactory::narrow_to_listed(std::vector<std::uint32_t>& lengths, Expone
 
 // The reference card tells which few lengths of each engine are worth timing on another. A power
 // of two is often the best on a card that is short of arithmetic, so that is timed too.
-EngineFactory::Candidate EngineFactory::fastest(Candidates candidates, Exponent exponent) {
+EngineFactory::Candidate EngineFactory::fastest(Candidates candidates) {
   if (candidates.size() == 1) return candidates.front();
   std::ranges::stable_sort(candidates, {}, [](Candidate candidate) {
     return reference_timings().microseconds(candidate.kind, candidate.fft_length).value_or(untimed);
@@ -306,18 +306,18 @@ EngineFactory::Candidate EngineFactory::fastest(Candidates candidates, Exponent 
       list.push_back(candidate);
     }
   }
-  time_missing(leaders, exponent);
+  time_missing(leaders);
   const double to_beat = microseconds(best_of(leaders));
   for (const Candidate leader : leaders) {
     const double time = microseconds(leader);
     if (time == untimed || time <= hopeless * to_beat) {
-      time_missing(shortlists[leader.kind], exponent);
+      time_missing(shortlists[leader.kind]);
     }
   }
   return best_of(candidates);
 }
 
-void EngineFactory::time_missing(const Candidates& candidates, Exponent exponent) {
+void EngineFactory::time_missing(const Candidates& candidates) {
   const TimingTurn turn(request_.timeout_seconds);
   load_timings();
   TimingTable measured(gpu()->name);
@@ -326,6 +326,7 @@ void EngineFactory::time_missing(const Candidates& candidates, Exponent exponent
     if (timings_->microseconds(kind, length) || context_.stop()) continue;
     context_.notify("Timing a few FFT lengths on this card. The results are kept for next time.");
     try {
+      const Exponent exponent = typical_exponent(kind, length);
       const auto engine = make_gpu_engine(*gpu(), kind, exponent, length);
       measured.set(kind, length, 1e6 * seconds_per_iteration(*engine, exponent, {}));
       timings_->update(measured);

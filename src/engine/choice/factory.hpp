@@ -78,9 +78,9 @@ class EngineFactory {
   // To the one length that a "<gpu> fft.txt" in the folder gives, if it gives one.
   void narrow_to_listed(std::vector<std::uint32_t>& lengths, Exponent exponent,
                         std::uint32_t min_length) const;
-  Candidate fastest(Candidates candidates, Exponent exponent);
+  Candidate fastest(Candidates candidates);
   void compare_with_free_choice(Candidate set, Exponent exponent, std::uint32_t min_length);
-  void time_missing(const Candidates& candidates, Exponent exponent);
+  void time_missing(const Candidates& candidates);
   void load_timings();
   [[nodiscard]] double microseconds(Candidate candidate) const;
 

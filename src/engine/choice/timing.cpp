@@ -10,6 +10,11 @@
 
 namespace lehmer {
 
+Exponent typical_exponent(EngineKind kind, std::uint32_t fft_length) {
+  const Exponent limit = length_limits(kind).limit(fft_length);
+  return prime_at_most(std::min(limit - limit / 50, max_exponent));
+}
+
 double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort effort) {
   const Reg x = engine.new_reg();
   engine.load(x, Residue::random(exponent, 1));

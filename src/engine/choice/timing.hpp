@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
+#include "engine/engine_kind.hpp"
 
 namespace lehmer {
 
@@ -12,6 +13,10 @@ struct TimingEffort {
   int passes = 3;
   std::uint32_t gerbicz_block = 0;  // for PRP: plain squarings, and a product after so many
 };
+
+// What a length is timed with for a table. Narrow words cost more, and the widest may be rounded
+// wrongly.
+Exponent typical_exponent(EngineKind kind, std::uint32_t fft_length);
 
 // The median pass, per iteration. Throws ArithmeticError on excess round-off.
 double seconds_per_iteration(Engine& engine, Exponent exponent, TimingEffort effort);

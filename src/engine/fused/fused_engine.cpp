@@ -30,15 +30,26 @@ std::uint32_t cached_pairs(const FusedPlan& plan, std::size_t l2_cache_bytes) {
   return static_cast<std::uint32_t>(boxes) * plan.columns.box_runs();
 }
 
+bool has_narrow_words(const WordLayout& layout) {
+  return layout.exponent() / layout.length() < bits_to_absorb_a_carry(layout.length());
+}
+
+kernels::ColumnPass<ColumnArguments> columns_for(const FusedPlan& plan, const WordLayout& layout) {
+  auto pass = column_pass(plan.columns);
+  if (has_narrow_words(layout)) pass.iterate = pass.iterate_any;
+  return pass;
+}
+
 class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
  public:
   FusedEngine(const FusedPlan& plan, const WordLayout& layout, std::size_t l2_cache_bytes)
       : TwoPassEngine(layout, layout.length(),
                       sizeof(Complex) * plan.columns.runs() * plan.rows.points(),
                       {row_pass(plan.rows), 1U * plan.columns.runs(), block_of(plan.rows)},
-                      {column_pass(plan.columns), plan.rows.length() / 2U, block_of(plan.columns)}),
+                      {columns_for(plan, layout), plan.rows.length() / 2U, block_of(plan.columns)}),
         column_(plan.columns),
         row_(plan.rows),
+        has_narrow_words_(has_narrow_words(layout)),
         cached_pairs_(cached_pairs(plan, l2_cache_bytes)),
         weights_(make_weights(tables(), layout, check_weights(), column_)) {
     if (is_for_hopper()) {
@@ -70,13 +81,14 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
 
   ColumnArguments column_arguments(Word* words) override {
     const Relay relay{tickets(), carries_.data(), thirds_.data()};
-    return {map_,  matrix(), column_twiddles_,   iteration_state(),
-            relay, words,    2U * row_.length(), weights_};
+    return {map_,  matrix(),           column_twiddles_,  iteration_state(), relay,
+            words, 2U * row_.length(), has_narrow_words_, weights_};
   }
 
   TensorMap map_{};
   Shape column_;
   Shape row_;
+  bool has_narrow_words_;
   std::uint32_t cached_pairs_;
   WeightTables weights_;
   TwiddleTables row_twiddles_ = make_twiddles(tables(), row_, column_);

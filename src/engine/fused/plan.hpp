@@ -1,6 +1,7 @@
 // The ways to lay out one FFT length for the fused engine. A build without CUDA knows them too.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -29,5 +30,11 @@ std::vector<FusedPlan> all_fused_plans();
 
 // The fastest tabled plan of this length that needs no more than `shared_bytes` a block.
 std::optional<FusedPlan> fused_plan(std::uint32_t fft_length, std::size_t shared_bytes);
+
+// What is left of a carry after one word is about sqrt(N) / 4, whatever the width. The words that
+// take it in must have so many bits together, for the last to gain well below its range.
+constexpr std::uint32_t bits_to_absorb_a_carry(std::uint32_t fft_length) {
+  return static_cast<std::uint32_t>(std::bit_width(fft_length)) / 2 + 2;
+}
 
 }  // namespace lehmer
