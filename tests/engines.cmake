@@ -2,14 +2,15 @@
 
 # The GPU engines' own source, compiled for the CPU against emulator/include.
 add_library(lehmer_emulated_gpu STATIC
-  ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/runtime.cpp
-  emulator/tensor_map.cpp)
+  ${gpu_sources} emulator/cufft.cpp emulator/fibers.cpp emulator/hopper.cpp
+  emulator/runtime.cpp)
 set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
 # The fortified _longjmp refuses to change stacks.
 set_source_files_properties(emulator/fibers.cpp PROPERTIES COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE")
 target_include_directories(lehmer_emulated_gpu PUBLIC emulator/include .)
 # Ahead of kernels/, whatever the order of the libraries.
-target_compile_options(lehmer_emulated_gpu PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR}/faults/exposed)
+target_compile_options(lehmer_emulated_gpu PUBLIC -iquote${CMAKE_CURRENT_SOURCE_DIR}/faults/exposed
+  -iquote${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernels)
 target_compile_options(lehmer_emulated_gpu PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(lehmer_emulated_gpu PUBLIC lehmer_base)
 compile_by_folder(lehmer_emulated_gpu emulator/fibers.cpp)
@@ -55,6 +56,7 @@ add_executable(cpu_tests
   engine/damage_test.cpp
   engine/pm1_faults_test.cpp
   engine/exact_check_test.cpp
+  engine/hopper_test.cpp
   engine/factory_test.cpp
   engine/ring_test.cpp
   kernels/arithmetic_test.cpp

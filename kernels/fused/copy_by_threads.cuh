@@ -5,15 +5,11 @@
 
 namespace lehmer::kernels::fused {
 
-// Kernels do not overlap here, so there is nothing to wait for.
-LEHMER_DEVICE void wait_for_previous_kernel() {}
-LEHMER_DEVICE void let_next_kernel_start() {}
-
 template <Shape S>
-class Transfer {
+class CopyByThreads {
  public:
   template <class Arguments>
-  LEHMER_DEVICE Transfer(Tile<S>& tile, const Arguments& arguments, unsigned index)
+  LEHMER_DEVICE CopyByThreads(Tile<S>& tile, const Arguments& arguments, unsigned index)
       : tile_(tile), matrix_(arguments.matrix), index_(index) {}
 
   template <class Meanwhile>

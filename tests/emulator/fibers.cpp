@@ -150,6 +150,7 @@ void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thr
   for (blockIdx.x = gridDim.x; blockIdx.x-- > 0;) {
     scheduler->shared_memory.assign(config.dynamicSmemBytes, std::byte{0xFF});  // NaNs
     run_block(threads);
+    end_copies_of_block();
     clock.tick();
   }
 }

@@ -113,6 +113,12 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
     };
     EXPECT_EQ(run(tested), run(*make_gmp_engine(p)));
   }
+
+  static void expect_exact_plan(const FusedPlan& plan) {
+    SCOPED_TRACE(plan.name());
+    const Exponent p = prime_at_most(plan.fft_length() / 5 * 93);
+    expect_exact_products(*make_gpu_engine(list_gpus().front(), plan, p), p);
+  }
 };
 
 }  // namespace lehmer

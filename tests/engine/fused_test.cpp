@@ -13,24 +13,18 @@ using kernels::fused::row_shapes;
 
 class Fused : public EngineFixture {
  protected:
-  static void expect_exact(const FusedPlan& plan) {
-    SCOPED_TRACE(plan.name());
-    const Exponent p = prime_at_most(plan.fft_length() / 5 * 93);
-    expect_exact_products(*make_gpu_engine(list_gpus().front(), plan, p), p);
-  }
-
   static bool fits(const FusedPlan& plan) { return card_has(plan.shared_bytes(), plan.name()); }
 };
 
 TEST_P(Fused, EveryColumnShapeIsExact) {
   for (const auto& shape : column_shapes) {
-    if (const FusedPlan plan{shape, row_shapes.front()}; fits(plan)) expect_exact(plan);
+    if (const FusedPlan plan{shape, row_shapes.front()}; fits(plan)) expect_exact_plan(plan);
   }
 }
 
 TEST_P(Fused, EveryRowShapeIsExact) {
   for (const auto& shape : row_shapes) {
-    if (const FusedPlan plan{column_shapes.front(), shape}; fits(plan)) expect_exact(plan);
+    if (const FusedPlan plan{column_shapes.front(), shape}; fits(plan)) expect_exact_plan(plan);
   }
 }
 

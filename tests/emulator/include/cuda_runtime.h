@@ -142,6 +142,9 @@ struct Clock {
 };
 inline thread_local Clock clock;
 
+// Whether the kernels run as if compiled for sm_90, and not for sm_75.
+inline thread_local bool is_hopper = false;
+
 // Negative for none.
 inline thread_local std::int64_t launches_before_a_dropped_one = -1;
 
@@ -152,6 +155,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, std::function<void()> threa
 
 // For the threads of a running kernel.
 void run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread_body);
+void end_copies_of_block();
 void block_barrier();
 void warp_barrier();
 std::uint64_t from_lane(std::uint64_t own_value, unsigned lane);
@@ -175,7 +179,8 @@ inline cudaError_t cudaFuncSetAttribute(const void* /*kernel*/, cudaFuncAttribut
 }
 
 inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
-  *attributes = {.ptxVersion = 75, .maxDynamicSharedSizeBytes = 48 << 10};
+  *attributes = {.ptxVersion = emulator::is_hopper ? 90 : 75,
+                 .maxDynamicSharedSizeBytes = 48 << 10};
   return cudaSuccess;
 }
 
