@@ -85,7 +85,7 @@ class TestHost {
   virtual void on_rollback(const Rollback& rollback) = 0;
   virtual void on_verified(std::uint32_t iteration, double check_seconds) = 0;
 
-  // Once, if the check of the last state is taking a while. The engine has been released.
+  // Once, if the last check is taking a while. The engine has been released.
   virtual void on_wait_for_verdict() = 0;
 };
 

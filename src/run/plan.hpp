@@ -45,7 +45,7 @@ struct TestPlan {
   Audience audience = Audience::gimps;
   std::optional<Assignment> related_line{};  // other work in a work file, with the same checkpoints
   std::size_t workers = 1;                   // that share the disk
-  std::function<void()> on_gpu_free{};  // called if the check of the last residue takes a while
+  std::function<void()> on_gpu_free{};       // called if the last check takes a while
   Author author{};
   std::vector<fs::path> other_results_files{};  // where a copy of its line may have had its result
 

@@ -182,7 +182,7 @@ void TestRun::on_disproved(std::uint32_t iteration) {
 
 void TestRun::on_wait_for_verdict() {
   context_.events.notice(
-      fmt::format("Checking the last residue of M{} on the CPU.", plan_.work.exponent));
+      fmt::format("Waiting for the last check of M{}, on the CPU.", plan_.work.exponent));
   if (plan_.on_gpu_free) plan_.on_gpu_free();
 }
 

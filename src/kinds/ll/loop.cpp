@@ -47,7 +47,22 @@ class LlRun final : TestLoop<LlSequence> {
       }
     }
     anchors_.insert_or_assign(saved_->iteration, saved_);
+    start_check();
+  }
+
+  void start_check() {
     jacobi_.start(saved_);
+    checked_ = saved_->iteration;
+  }
+
+  // A check takes as long as up to 750,000 iterations of an H100, whatever the exponent. So that
+  // the result does not wait for the last one, the iterations beside it have the exact check alone.
+  [[nodiscard]] std::uint32_t last_iteration_to_check() const {
+    constexpr std::uint32_t million = 1'000'000;
+    const std::uint32_t last = saved_->last_iteration();
+    const bool would_wait = last >= million && !sequence_->engine().is_on_cpu();
+    const bool is_wary = settings_.paranoid || saved_->errors != ErrorCounts{};
+    return would_wait && !is_wary ? last - std::min(million, last / 20) : last;
   }
 
   [[nodiscard]] TestState newest_anchor() const {
@@ -55,12 +70,16 @@ class LlRun final : TestLoop<LlSequence> {
   }
 
   std::optional<TestOutcome> attempt() override {
+    last_to_check_ = last_iteration_to_check();
+    checked_ = std::min(checked_, saved_->iteration);
     while (goes_on()) {
       // The last iteration is a batch of its own, since a verdict of prime needs the state before.
       const std::uint32_t left = saved_->last_iteration() - sequence_->iteration();
       if (left == 1) before_last_ = with_history(sequence_->state());
-      run_batch(std::max(left - 1, 1U));
-      if (is_save_due()) save();
+      const std::uint32_t from = sequence_->iteration();
+      run_batch(
+          std::min(std::max(left - 1, 1U), from < last_to_check_ ? last_to_check_ - from : left));
+      if (is_save_due() || is_last_check_due()) save();
       if (!accept_verdict(milliseconds{0})) return std::nullopt;
     }
     if (sequence_->iteration() != saved_->iteration) save();
@@ -88,9 +107,12 @@ class LlRun final : TestLoop<LlSequence> {
     }
     keep(std::move(state));
     retries_.passed(saved_->iteration);
-    if (saved_->finished() || jacobi_.is_due(settings_.seconds_between_checks)) {
-      jacobi_.start(saved_);
-    }
+    if (checked_ >= last_to_check_) return;
+    if (is_last_check_due() || jacobi_.is_due(settings_.seconds_between_checks)) start_check();
+  }
+
+  [[nodiscard]] bool is_last_check_due() const {
+    return checked_ < last_to_check_ && sequence_->iteration() >= last_to_check_;
   }
 
   // False if the test has gone back.
@@ -112,7 +134,7 @@ class LlRun final : TestLoop<LlSequence> {
     go_back(was_found ? Setback{fault.count, fault.what()}
                       : jacobi_retries_.after(fault, iteration, longer_length_),
             iteration, newest_anchor());
-    if (was_found && saved_->iteration != 0) jacobi_.start(saved_);
+    if (was_found && saved_->iteration != 0) start_check();
     return false;
   }
 
@@ -120,6 +142,8 @@ class LlRun final : TestLoop<LlSequence> {
   // states that were found stored.
   std::map<std::uint32_t, std::shared_ptr<const TestState>> anchors_;
   JacobiChecks jacobi_;
+  std::uint32_t checked_ = 0;  // the last iteration whose check has begun
+  std::uint32_t last_to_check_ = 0;
   Retries jacobi_retries_;
   std::optional<TestState> before_last_;
 };
