@@ -133,6 +133,7 @@ add_library(lehmer_host STATIC
   src/engine/choice/factory.cpp
   src/engine/choice/timing.cpp
   src/engine/choice/timing_table.cpp
+  src/engine/detouring_engine.cpp
   src/engine/gmp/gmp_engine.cpp
   src/engine/supervised_engine.cpp
   src/kinds/kinds.cpp

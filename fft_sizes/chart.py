@@ -20,7 +20,7 @@ def staircase(engine: str) -> tuple[list[int], list[float]]:
     limits = {}
     for length, limit, *_ in rows(f"{engine}_limits.tsv"):
         words = int(length.rstrip("K")) << (10 if length.endswith("K") else 0)
-        limits[int(limit) - words // 8] = times[words]
+        limits[int(limit)] = times[words]
     exponents = sorted(limits)
     return exponents, [min(limits[q] for q in exponents if q >= p) for p in exponents]
 

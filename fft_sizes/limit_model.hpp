@@ -14,7 +14,7 @@ Exponent trial_exponent(std::uint32_t fft_length);
 // The median, over single iterations on random data, of the largest error.
 double median_round_off(Engine& engine, Exponent exponent);
 
-// The most bits a word that a test may have. A free choice of length keeps a margin below it.
+// The most bits a word that a test may have.
 double bits_by_round_off(std::uint32_t fft_length, double median);
 
 // The same for a carry that is too large for 32 bits.

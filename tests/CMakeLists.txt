@@ -32,7 +32,9 @@ add_executable(host_tests
   fuzz/seeded_test.cpp
   fuzz/targets.cpp
   unit/checkpoint_test.cpp
+  unit/detour_test.cpp
   unit/fingerprint_test.cpp
+  unit/last_check_test.cpp
   unit/lucas_lehmer_test.cpp
   unit/math_test.cpp
   unit/peer_files_test.cpp

@@ -47,9 +47,8 @@ void run_self_test(std::span<const KnownResidue> residues,
       ++skipped;
       continue;
     }
-    const auto engine = make_supervised_engine(
-        [factory, exponent = known.exponent] { return factory->make_preferring_gpu(exponent); },
-        factory->supervision());
+    const auto engine =
+        make_supervised(factory, known.exponent, 0, &EngineFactory::make_preferring_gpu);
     ++(check_and_report(known, *engine, events) ? passed : failed);
   }
 

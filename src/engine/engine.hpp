@@ -44,6 +44,8 @@ struct Health {
     return round_off <= limit && damage.empty();
   }
 
+  bool operator==(const Health&) const = default;
+
   // The furthest that a word lay from an integer, in the last product of each operation and at
   // least 1 in 64 of the others. A value that was too large to round, or not a number, counts as
   // infinitely far.
@@ -75,6 +77,9 @@ class Engine {
   // second puts the lengths of all engines on one scale.
   [[nodiscard]] virtual FftLength fft_length() const = 0;
   [[nodiscard]] virtual FftLength register_length() const = 0;
+
+  // How many batches so far have had too much round-off, and were done at a longer length instead.
+  [[nodiscard]] virtual std::uint32_t detours() const { return 0; }
 
   // Both start as 0.
   virtual Reg new_reg() = 0;
@@ -132,6 +137,13 @@ class Engine {
   // x = y. No inner loop needs this, so it goes through the host.
   bool equal(Reg x, Reg y) { return store(x) == store(y); }
 };
+
+// The least register_length that rules this engine's out, if it has one. 3% more words take half a
+// bit off each, which halves the round-off.
+inline FftLength longer_than(const Engine& engine) {
+  const auto length = engine.register_length();
+  return length ? std::optional(*length + *length / 32) : std::nullopt;
+}
 
 // By how many bits the coefficients of a sum of so many products exceed those of a square, which
 // has each of its own terms twice.

@@ -76,11 +76,9 @@ bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, 
   return spare >= bits * (row.is_exact ? 0.5 : 0.65) && (!row.has_short_carries || carries_fit);
 }
 
-void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent) {
-  const auto is_tight = [&](std::uint32_t length) {
-    return !engine_row(kind).is_exact && exponent + length / 8 > length_limits(kind).limit(length);
-  };
-  if (!std::ranges::all_of(lengths, is_tight)) std::erase_if(lengths, is_tight);
+bool is_tight(EngineKind kind, std::uint32_t fft_length, Exponent exponent) {
+  return !engine_row(kind).is_exact &&
+         exponent + fft_length / 8 > length_limits(kind).limit(fft_length);
 }
 
 }  // namespace lehmer

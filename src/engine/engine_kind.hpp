@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "math/length_limits.hpp"
 
@@ -50,8 +49,8 @@ inline Exponent least_exponent(EngineKind kind, std::uint32_t fft_length) {
 // Whether a length that holds the exponent still does when coefficients are so many bits larger.
 bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, double bits);
 
-// Just below an FP64 length's limit, a test is likely to meet excess round-off. This leaves those
-// of `lengths` that have an eighth of a bit a word to spare, or all if none has.
-void drop_tight_lengths(std::vector<std::uint32_t>& lengths, EngineKind kind, Exponent exponent);
+// Within an eighth of a bit a word of an FP64 length's limit, a test may well meet excess
+// round-off.
+bool is_tight(EngineKind kind, std::uint32_t fft_length, Exponent exponent);
 
 }  // namespace lehmer

@@ -90,6 +90,8 @@ class TestLoop {
     state.seconds = saved_->seconds + since_saved_.seconds();
     state.min_fft_length = saved_->min_fft_length;
     state.errors = saved_->errors;
+    state.errors.round_off += detours() - saved_detours_;
+    state.errors.repeatable += detours() - saved_detours_;
     return state;
   }
 
@@ -101,6 +103,7 @@ class TestLoop {
   // The same, but only in memory, until the next save or the end of the run.
   void hold(TestState state) {
     saved_ = std::make_shared<const TestState>(std::move(state).sealed());
+    saved_detours_ = detours();
     since_saved_ = {};
     is_written_ = false;
   }
@@ -142,6 +145,10 @@ class TestLoop {
   std::uint32_t reached_ = 0;  // the end of the last batch that was begun
 
  private:
+  [[nodiscard]] std::uint32_t detours() const {
+    return sequence_ ? sequence_->engine().detours() : saved_detours_;
+  }
+
   void replace_saved(TestState state) {
     hold(std::move(state));
     write_saved();
@@ -168,6 +175,7 @@ class TestLoop {
 
   // Always with a new engine: after an error, nothing in the old one's memory can be trusted.
   void start_sequence() {
+    saved_detours_ = 0;
     sequence_.emplace(make_engine(), *saved_, settings_);
     longer_length_ = longer_than(sequence_->engine());
     reached_ = reported_iteration_ = saved_->iteration;
@@ -190,6 +198,7 @@ class TestLoop {
   Stopwatch since_saved_;
   Stopwatch since_written_;
   bool is_written_ = true;
+  std::uint32_t saved_detours_ = 0;  // those of this engine that `saved_` counts
   BatchSizer batches_;
   std::uint32_t reported_iteration_ = 0;
   float round_off_ = 0;

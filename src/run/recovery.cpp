@@ -50,12 +50,6 @@ void Retries::passed(std::uint32_t iteration) {
   if (iteration >= furthest_) *this = {};
 }
 
-// 3% more words take half a bit off each, which halves the round-off.
-FftLength longer_than(const Engine& engine) {
-  const auto length = engine.register_length();
-  return length ? std::optional(*length + *length / 32) : std::nullopt;
-}
-
 void Setback::end_if_hopeless(std::string_view where, std::string_view kept) const {
   if (loss) throw DeviceLost(*loss);
   if (!is_hopeless) return;

@@ -36,9 +36,6 @@ struct Setback {
   std::optional<DeviceLost> loss{};
 };
 
-// The min_fft_length that rules this engine's length out, if it has one.
-FftLength longer_than(const Engine& engine);
-
 // The failures that have kept a computation from getting past one place. The remedies are one more
 // try at the same length, and then two longer lengths. `longer` is that of the last engine.
 class Retries {

@@ -4,11 +4,21 @@
 #include <vector>
 
 #include "base/files.hpp"
-#include "run/recovery.hpp"
+#include "math/word_layout.hpp"
 #include "support/helpers.hpp"
 
 namespace lehmer {
 namespace {
+
+// Every word is at an end of its range, and most at the same one.
+Residue too_large_to_round(const WordLayout& layout) {
+  auto words = layout.to_words(Residue::random(layout.exponent(), 1));
+  for (std::uint32_t i = 0; i < words.size(); ++i) {
+    const Word most = (1 << (layout.first_bit(i + 1) - layout.first_bit(i) - 1)) - 1;
+    words[i] = words[i] < -most / 3 ? -most : most;
+  }
+  return layout.to_residue(words);
+}
 
 class Factory : public testing::Test {
  protected:
@@ -45,24 +55,29 @@ TEST_F(Factory, TakesTheFastestSafeLengthAndNotTheShortest) {
   EXPECT_EQ(notices, "");
 }
 
-TEST_F(Factory, StaysAnEighthOfABitAWordBelowAFloatingPointLimit) {
+TEST_F(Factory, GoesUpToALengthsLimit) {
   for (const EngineKind kind : gpu_engine_kinds) {
     SCOPED_TRACE(engine_name(kind));
     tabulate_with_winner(8192, kind);
     const Exponent limit = length_limits(kind).limit(8192);
-    const Exponent inside = prime_at_most(limit - 8192 / 8);
-    const Exponent tight = prime_at_most(limit - 8192 / 9);
-    EXPECT_EQ(factory({kind, {}, {}}).make(inside)->fft_length(), 8192U);
-    EXPECT_EQ(factory({kind, {}, {}}).make(tight)->fft_length() == 8192, kind == EngineKind::ntt);
-    EXPECT_EQ(factory({kind, 8192, {}}).make(prime_at_most(limit))->fft_length(), 8192U);
+    EXPECT_EQ(factory({kind, {}, {}}).make(prime_at_most(limit))->fft_length(), 8192U);
+    EXPECT_GT(factory({kind, {}, {}}).make(prime_at_most(limit + 200))->fft_length(), 8192U);
   }
 }
 
-TEST(FreeChoice, GoesUpToTheLimitOfAnEnginesLongestLength) {
-  const auto [length, limit] = length_limits(EngineKind::fused).rows().back();
-  std::vector<std::uint32_t> lengths{length};
-  drop_tight_lengths(lengths, EngineKind::fused, limit);
-  EXPECT_EQ(lengths, std::vector{length});
+TEST_F(Factory, GivesATightLengthALongerOneForItsDetours) {
+  tabulate_with_winner(2048, EngineKind::fused);
+  const Exponent p = prime_at_most(length_limits(EngineKind::fused).limit(2048));
+  const Residue start = too_large_to_round({p, 2048});
+  const auto engine =
+      make_supervised(std::make_shared<EngineFactory>(factory({EngineKind::fused, {}, {}})), p);
+  const Reg x = engine->new_reg();
+  engine->load(x, start);
+  engine->square(x, 1, Step::plain());
+  EXPECT_EQ(engine->store(x), Residue(p, start.value() * start.value()));
+  EXPECT_TRUE(is_sound(engine->finish()));
+  EXPECT_EQ(engine->detours(), 1U);
+  EXPECT_TRUE(contains(notices, "near the limit of the FFT length 2K"));
 }
 
 TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "engine/engine_fixture.hpp"
+#include "engine/wrapped_engine.hpp"
 #include "faults/device_memory.hpp"
 #include "support/pm1_run.hpp"
-#include "support/wrapped_engine.hpp"
 
 namespace lehmer {
 namespace {

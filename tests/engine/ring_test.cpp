@@ -5,8 +5,8 @@
 
 #include "base/side_thread.hpp"
 #include "engine/engine_fixture.hpp"
+#include "engine/wrapped_engine.hpp"
 #include "library/arguments.hpp"
-#include "support/wrapped_engine.hpp"
 
 namespace lehmer::library {
 namespace {

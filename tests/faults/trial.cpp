@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "engine/gmp/gmp_engine.hpp"
+#include "engine/wrapped_engine.hpp"
 #include "kinds/ll/kind.hpp"
 #include "kinds/prp/loop.hpp"
 #include "run/checkpoint_format.hpp"
 #include "support/quiet_host.hpp"
-#include "support/wrapped_engine.hpp"
 
 namespace lehmer::faults {
 namespace {

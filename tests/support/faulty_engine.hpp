@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "engine/gmp/gmp_engine.hpp"
-#include "support/wrapped_engine.hpp"
+#include "engine/wrapped_engine.hpp"
 
 namespace lehmer {
 

@@ -3,6 +3,7 @@
 
 #include "base/files.hpp"
 #include "engine/gmp/gmp_engine.hpp"
+#include "engine/wrapped_engine.hpp"
 #include "kinds/pm1/chance.hpp"
 #include "kinds/pm1/gcd.hpp"
 #include "kinds/pm1/kind.hpp"
@@ -10,7 +11,6 @@
 #include "queue/work_line.hpp"
 #include "run/checkpoint_format.hpp"
 #include "support/pm1_run.hpp"
-#include "support/wrapped_engine.hpp"
 
 namespace lehmer::pm1_test {
 namespace {

@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "engine/choice/cudalucas_lengths.hpp"
 #include "engine/choice/timing.hpp"
+#include "engine/detouring_engine.hpp"
 #include "engine/gmp/gmp_engine.hpp"
 
 namespace lehmer {
@@ -264,7 +265,6 @@ EngineFactory::Candidates EngineFactory::candidates(FftLength set_length, Expone
         context_.notify(fmt::format("M{} may run faster on another engine: {}.", exponent, *cause));
       continue;
     }
-    drop_tight_lengths(lengths, kind, exponent);
     if (engine_row(kind).takes_listed_lengths && request_.headroom_bits == 0)
       narrow_to_listed(lengths, exponent, min_length);
     for (const auto length : lengths) all.push_back({kind, length});
@@ -359,6 +359,32 @@ void EngineFactory::load_timings() {
 
 double EngineFactory::microseconds(Candidate candidate) const {
   return timings_.value().microseconds(candidate.kind, candidate.fft_length).value_or(untimed);
+}
+
+std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& factory,
+                                        Exponent exponent, std::uint32_t min_length,
+                                        decltype(&EngineFactory::make) make) {
+  const auto make_from = [=](std::uint32_t least) {
+    return make_supervised_engine([=] { return std::invoke(make, factory, exponent, least); },
+                                  factory->supervision());
+  };
+  auto engine = make_from(min_length);
+  const FftLength length = engine->fft_length();
+  if (!length || !is_tight(engine_named(engine->name()).value(), *length, exponent)) return engine;
+  const std::uint32_t longer = longer_than(*engine).value();
+  return make_detouring_engine(std::move(engine), [=]() -> std::unique_ptr<Engine> {
+    try {
+      auto other = make_from(longer);
+      factory->notify(fmt::format(
+          "M{} is near the limit of the FFT length {}, so a rare batch is done at a longer one.",
+          exponent, length_text(length)));
+      return other;
+    } catch (const ArithmeticError&) {
+      return nullptr;  // there is no longer one
+    } catch (const OutOfDeviceMemory&) {
+      return nullptr;
+    }
+  });
 }
 
 }  // namespace lehmer

@@ -55,6 +55,8 @@ class EngineFactory {
     return {request_.timeout_seconds, context_.stop, request_.seconds_after_stop};
   }
 
+  void notify(const std::string& text) const { context_.notify(text); }
+
   // The card in use, or null if the work goes to the CPU.
   const Gpu* gpu();
 
@@ -92,11 +94,9 @@ class EngineFactory {
 };
 
 // An engine that is given up if its GPU hangs. Its thread may then outlive the caller, and so
-// shares the factory.
-inline std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& factory,
-                                               Exponent exponent, std::uint32_t min_length = 0) {
-  return make_supervised_engine([=] { return factory->make(exponent, min_length); },
-                                factory->supervision());
-}
+// shares the factory. At the top of its length's range it makes detours.
+std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& factory,
+                                        Exponent exponent, std::uint32_t min_length = 0,
+                                        decltype(&EngineFactory::make) make = &EngineFactory::make);
 
 }  // namespace lehmer

@@ -1,4 +1,4 @@
-// Passes everything on to another engine, so that a test overrides only what it spoils.
+// Passes everything on to another engine, so that a derived class overrides only what it changes.
 #pragma once
 
 #include <memory>
@@ -16,6 +16,7 @@ class WrappedEngine : public Engine {
   [[nodiscard]] bool is_on_cpu() const override { return inner_->is_on_cpu(); }
   [[nodiscard]] FftLength fft_length() const override { return inner_->fft_length(); }
   [[nodiscard]] FftLength register_length() const override { return inner_->register_length(); }
+  [[nodiscard]] std::uint32_t detours() const override { return inner_->detours(); }
   Reg new_reg() override { return inner_->new_reg(); }
   Multiplicand new_multiplicand() override { return inner_->new_multiplicand(); }
   void load(Reg x, const Residue& value) override { inner_->load(x, value); }
@@ -39,6 +40,9 @@ class WrappedEngine : public Engine {
   }
   void unprepare(Reg x, Multiplicand m) override { inner_->unprepare(x, m); }
   Health finish() override { return inner_->finish(); }
+
+ protected:
+  Engine& inner() { return *inner_; }
 
  private:
   std::unique_ptr<Engine> inner_;
