@@ -203,6 +203,10 @@ void LineFields::add(std::string_view field, bool first) {
   }
 }
 
+UsageError LineFields::not_mersenne_form() {
+  return UsageError("its numbers do not start with 1,2,EXPONENT,-1, as a Mersenne number's do");
+}
+
 bool LineFields::take_mersenne_form() {
   if (numbers.size() < 4 || numbers[0] != "1" || numbers[1] != "2" || numbers[3] != "-1")
     return false;

@@ -24,6 +24,7 @@ class LineFields {
   LineFields(const Kind& kind, std::string_view text);
 
   static UsageError not_understood(std::string_view field);
+  static UsageError not_mersenne_form();
 
   // If `numbers` starts with 1,2,n,-1, which stands for k b^n + c, leaves only the n of those.
   bool take_mersenne_form();

@@ -97,7 +97,7 @@ LineReading read_pm1_line(const Statement& statement) {
   if (!has_form && !has_bounds && rest.empty() && fields.numbers.size() == 3) {
     rest = {fields.numbers[1], fields.numbers[2] == "0" ? "2" : "1"};
   } else if (!has_form || fields.numbers.size() != 1) {
-    throw UsageError("its numbers do not start with 1,2,EXPONENT,-1, as a Mersenne number's do");
+    throw LineFields::not_mersenne_form();
   }
   Assignment& work = fields.assignment;
   work.exponent = parse_exponent(fields.numbers.front());

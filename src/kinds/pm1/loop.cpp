@@ -50,10 +50,6 @@ class Pm1Loop final : TestLoop<HeldEngine> {
 
   [[nodiscard]] const Pm1Place& place() const { return pm1_part(*saved_).place(); }
 
-  [[nodiscard]] Stage2Range range() const {
-    return {place().covered, place().bounds.b2, static_cast<std::uint32_t>(place().lifter)};
-  }
-
   // Some is left for the display, and for other workers' engines.
   [[nodiscard]] Room room_on(Engine& engine) const {
     Room room = engine.room();
@@ -77,7 +73,7 @@ class Pm1Loop final : TestLoop<HeldEngine> {
   std::unique_ptr<Engine> make_engine() override {
     const std::uint32_t least = saved_->min_fft_length;
     if (!survey_ || place().phase() != Phase::stage_2) return host_.make_engine(least);
-    shape_ = best_shape(range(), survey_->costs, survey_->room);
+    shape_ = best_shape(Stage2Range::left_at(place()), survey_->costs, survey_->room);
     if (!shape_) refuse_room(survey_->room);
     return host_.make_engine_with_headroom(least, headroom_for_sums(shape_->terms()));
   }
@@ -175,7 +171,8 @@ class Pm1Loop final : TestLoop<HeldEngine> {
   std::optional<TestOutcome> run_stage_2() {
     Engine& engine = sequence_->engine();
     const Room room = room_on(engine);
-    const auto shape = best_shape(range(), survey_.value().costs, room, shape_.value().degree);
+    const auto shape = best_shape(Stage2Range::left_at(place()), survey_.value().costs, room,
+                                  shape_.value().degree);
     if (!shape) refuse_room(room);
     if (setup_.request.bounds.b2 == 0 && !std::exchange(has_begun_first_gcd_, true)) {
       first_gcd_ = start_gcd(

@@ -8,6 +8,7 @@
 
 #include "engine/engine.hpp"
 #include "kinds/pm1/request.hpp"
+#include "kinds/pm1/state.hpp"
 
 namespace lehmer {
 
@@ -46,6 +47,10 @@ struct Stage2Shape {
 
 // What is left of stage 2.
 struct Stage2Range {
+  static Stage2Range left_at(const Pm1Place& place) {
+    return {place.covered, place.bounds.b2, static_cast<std::uint32_t>(place.lifter)};
+  }
+
   // A prime below B2 / q has a multiple by a power of q above that, so stage 2 can start there, if
   // q does not divide D.
   [[nodiscard]] Bound start_with(std::uint32_t q) const {

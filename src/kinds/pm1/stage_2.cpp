@@ -20,8 +20,7 @@ Stage2::Stage2(Engine& engine, const TestState& state, const Stage2Shape& shape,
       shape_(shape),
       round_off_limit_(round_off_limit),
       place_(pm1_part(state).place()) {
-  const Stage2Range range{place_.covered, place_.bounds.b2,
-                          static_cast<std::uint32_t>(place_.lifter)};
+  const Stage2Range range = Stage2Range::left_at(place_);
   const auto nearest_point = [&](Bound number) {
     return static_cast<std::int64_t>((number + shape.step / 2) / shape.step);
   };

@@ -17,9 +17,7 @@ namespace {
 
 // Leaves the numbers that follow.
 void read_exponent(LineFields& fields) {
-  if (!fields.take_mersenne_form()) {
-    throw UsageError("its numbers do not start with 1,2,EXPONENT,-1, as a Mersenne number's do");
-  }
+  if (!fields.take_mersenne_form()) throw LineFields::not_mersenne_form();
   fields.assignment.exponent = parse_exponent(fields.numbers.front());
   check_base(fields.assignment.exponent);
   fields.numbers.erase(fields.numbers.begin());
