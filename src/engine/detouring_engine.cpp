@@ -10,9 +10,11 @@ namespace {
 
 class DetouringEngine final : public WrappedEngine {
  public:
-  DetouringEngine(std::unique_ptr<Engine> engine,
+  DetouringEngine(std::unique_ptr<Engine> engine, float round_off_limit,
                   std::function<std::unique_ptr<Engine>()> make_longer)
-      : WrappedEngine(std::move(engine)), make_longer_(std::move(make_longer)) {}
+      : WrappedEngine(std::move(engine)),
+        limit_(round_off_limit),
+        make_longer_(std::move(make_longer)) {}
 
   [[nodiscard]] std::uint32_t detours() const override { return detours_; }
 
@@ -36,17 +38,17 @@ class DetouringEngine final : public WrappedEngine {
     if (squarings == 0) return;
     squarings_ += squarings;
     note(inner().finish());
-    if (!seen_.is_sound()) return batch(inner(), x);
+    if (!seen_.is_sound(limit_)) return batch(inner(), x);
     inner().copy(start_, x);
     batch(inner(), x);
     const Health health = inner().finish();
-    if (health.is_sound() || !may_detour() || !repeats(x, batch, health) || !detour(x, batch)) {
+    if (health.is_sound(limit_) || !may_detour() || !repeats(x, batch, health) ||
+        !detour(x, batch)) {
       note(health);
     }
   }
 
-  // A detour takes a second or two. If more are needed the length is too short after all, or the
-  // engine's tables are damaged.
+  // A detour takes a second or two. If more are needed the length is too short after all.
   [[nodiscard]] bool may_detour() const { return detours_ < 2 + squarings_ / 1'000'000; }
 
   // The words must be the same: loaded anew, they would be balanced otherwise and err otherwise.
@@ -55,12 +57,15 @@ class DetouringEngine final : public WrappedEngine {
     const std::uint64_t first_bits = inner().res64(x, 0);
     inner().copy(x, start_);
     batch(inner(), x);
-    return inner().finish() == first && inner().res64(x, 0) == first_bits;
+    const Health second = inner().finish();
+    if (second == first && inner().res64(x, 0) == first_bits) return true;
+    note(second);  // x is now of this run
+    return false;
   }
 
   bool detour(Reg x, const Batch& batch) {
     const Residue start = inner().store(start_);
-    if (!inner().finish().is_sound()) return false;
+    if (!inner().finish().is_sound(limit_)) return false;
     const auto longer = make_longer_();
     if (!longer) return false;
     const Reg there = longer->new_reg();
@@ -68,11 +73,18 @@ class DetouringEngine final : public WrappedEngine {
     batch(*longer, there);
     const Residue end = longer->store(there);
     const Health health = longer->finish();
-    if (!health.is_sound()) return false;
+    if (!health.is_sound(limit_) || !can_square(Residue::random(end.exponent(), 1))) return false;
     inner().load(x, end);
     note(health);
     ++detours_;
     return true;
+  }
+
+  // Damage to the engine's tables repeats as well, but in every product.
+  bool can_square(const Residue& value) {
+    inner().load(start_, value);
+    inner().square(start_, 1, Step::plain());
+    return inner().finish().is_sound(limit_);
   }
 
   void note(const Health& health) {
@@ -82,6 +94,7 @@ class DetouringEngine final : public WrappedEngine {
     if (seen_.damage.empty()) seen_.damage = health.damage;
   }
 
+  float limit_;
   std::function<std::unique_ptr<Engine>()> make_longer_;
   Reg start_ = inner().new_reg();  // of the batch
   Health seen_;                    // since the last `finish`
@@ -92,8 +105,10 @@ class DetouringEngine final : public WrappedEngine {
 }  // namespace
 
 std::unique_ptr<Engine> make_detouring_engine(
-    std::unique_ptr<Engine> engine, std::function<std::unique_ptr<Engine>()> make_longer) {
-  return std::make_unique<DetouringEngine>(std::move(engine), std::move(make_longer));
+    std::unique_ptr<Engine> engine, float round_off_limit,
+    std::function<std::unique_ptr<Engine>()> make_longer) {
+  return std::make_unique<DetouringEngine>(std::move(engine), round_off_limit,
+                                           std::move(make_longer));
 }
 
 }  // namespace lehmer

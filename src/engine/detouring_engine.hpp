@@ -12,7 +12,7 @@ namespace lehmer {
 // not repeat, and `finish` reports it as ever. If the batch fails in just the same way, a longer
 // engine does it instead, and that counts in Engine::detours. `make_longer` gives null if there is
 // none.
-std::unique_ptr<Engine> make_detouring_engine(std::unique_ptr<Engine> engine,
+std::unique_ptr<Engine> make_detouring_engine(std::unique_ptr<Engine> engine, float round_off_limit,
                                               std::function<std::unique_ptr<Engine>()> make_longer);
 
 }  // namespace lehmer

@@ -1,6 +1,7 @@
 #include "engine/engine_kind.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/embedded.hpp"
@@ -19,12 +20,15 @@ const LengthLimits& made_once() {
 LengthLimits cufft_limits() { return LengthLimits(embedded::cufft_limits); }
 LengthLimits fused_limits() { return LengthLimits(embedded::fused_limits); }
 
-// Both engines have chains of four words, of which three take in what the first leaves of a carry.
+// Balanced words have a mean of -1/2, so coefficients have one of 3 N / 8. What four words leave of
+// that stays in the last, and feeds the next product: from about 2 on it grows without end. Here it
+// is below 0.1, which allows for a tripling.
 Exponent fused_least(std::uint32_t fft_length) {
-  return (bits_to_absorb_a_carry(fft_length) + 2) / 3 * fft_length;
+  return (static_cast<Exponent>(std::bit_width(fft_length - 1)) + 2) * (fft_length / 4);
 }
 
-// It has no round-off to show a worse case. At these widths the last gains under 1 from any data.
+// It has no round-off to show a worse case. At these widths the last of its four words gains less
+// than 1 from any data.
 Exponent ntt_least(std::uint32_t fft_length) {
   return bits_to_absorb_a_carry(fft_length) * fft_length;
 }
@@ -63,16 +67,16 @@ std::optional<EngineKind> engine_named(std::string_view name) {
 }
 
 // A bit of a word is worth two of a coefficient, and a long sum in FP64 adds round-off of its own.
-// A carry's deviation is about 0.3 sqrt(N) 2^b at b bits a word, and 32 bits must hold eight. It
-// grows with the coefficients, and three words must still absorb it.
+// A carry's deviation is about 0.3 sqrt(N) 2^b at b bits a word, and 32 bits must hold eight.
+// Narrow words have no room for a larger one.
 bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, double bits) {
   if (bits == 0) return true;
   const EngineRow& row = engine_row(kind);
   const double length = fft_length;
   const double spare = (row.limits().limit(fft_length) - static_cast<double>(exponent)) / length;
   const double width = exponent / length;
-  const bool carries_fit = width + bits + std::log2(length) / 2 <= 29.7 &&
-                           3 * width >= bits_to_absorb_a_carry(fft_length) + bits;
+  const bool carries_fit =
+      width + bits + std::log2(length) / 2 <= 29.7 && width >= bits_to_absorb_a_carry(fft_length);
   return spare >= bits * (row.is_exact ? 0.5 : 0.65) && (!row.has_short_carries || carries_fit);
 }
 

@@ -73,9 +73,16 @@ class EngineChoice {
   }
 
  private:
+  // A higher limit is not for all of a test's products, so it stops no detour.
+  static EngineRequest request_of(const TestPlan& plan) {
+    EngineRequest request = plan.request;
+    request.detour_above = std::min(request.detour_above, plan.controls().test.round_off_limit);
+    return request;
+  }
+
   const TestPlan& plan_;
   const RunContext& context_;
-  EngineRequest request_ = plan_.request;
+  EngineRequest request_ = request_of(plan_);
   EngineRequest in_use_{};
   Gpu gpu_;
   std::shared_ptr<EngineFactory> factory_;  // for `request_`, or null

@@ -62,7 +62,7 @@ class EmulatedGpu(CliTest):
         self.assertEqual(lengths[::2], [2048, 2048])
 
     def test_a_key_does_not_choose_a_length_whose_words_are_too_narrow(self):
-        process = self.start("--json", "-k", "--engine", "fused", "-f", "8K", 30011,
+        process = self.start("--json", "-k", "--engine", "fused", "-f", "4K", 30011,
                              stdin=subprocess.PIPE)
         self.next_event(process, "start")
         print("F", file=process.stdin, flush=True)

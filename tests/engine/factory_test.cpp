@@ -88,8 +88,8 @@ TEST_F(Factory, TakesTheFasterEngineOfThoseThatHaveTheLength) {
   }
   tabulate_with_winner(8192, EngineKind::fused);
   EXPECT_EQ(factory({{}, 5120, {}}).make(100003)->name(), "cufft");
-  EXPECT_EQ(factory({{}, 8192, {}}).make(30011)->name(), "fused");
-  EXPECT_EQ(factory({{}, 8192, {}}).make(23209)->name(), "cufft") << "the words are too narrow";
+  EXPECT_EQ(factory({{}, 8192, {}}).make(30727)->name(), "fused");
+  EXPECT_EQ(factory({{}, 8192, {}}).make(30011)->name(), "cufft") << "the words are too narrow";
 }
 
 // A checkpoint's least length may come from a run on any engine.
@@ -137,7 +137,7 @@ TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
   EXPECT_TRUE(contains(refusal({{}, 1056U << 10, {}}, 26077459), "cannot hold"));
   EXPECT_TRUE(contains(refusal({{}, 1057U << 10, {}}, 26077459), "no prime factor above 7"));
   EXPECT_TRUE(contains(refusal({EngineKind::fused, 6144, {}}, 100003), "nearest are 4K and 8K"));
-  EXPECT_TRUE(contains(refusal({EngineKind::fused, 8192, {}}, 23209), "from 24576 up"));
+  EXPECT_TRUE(contains(refusal({EngineKind::fused, 8192, {}}, 30011), "from 30720 up"));
   EXPECT_NO_THROW(check_request({EngineKind::fused, 4096U << 10, {}}, 26077459));
   EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, max_exponent), "try --engine auto"));
   EXPECT_TRUE(contains(refusal({EngineKind::ntt, 5120, {}}, 100003), "nearest are 4K and 6K"));

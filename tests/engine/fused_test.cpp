@@ -45,6 +45,18 @@ TEST_P(Fused, NarrowWordsStaySmall) {
   }
 }
 
+// The words' mean adds up with the length, where their spread does with its root.
+TEST_P(Fused, NarrowWordsStaySmallAtLongerLengths) {
+  for (const std::uint32_t length : {16U << 10, 24U << 10}) {
+    const Exponent p = prime_at_most(least_exponent(EngineKind::fused, length) + 100);
+    const auto engine = make(p, length);
+    const Reg x = loaded(*engine, Residue::random(p, 1));
+    engine->square(x, 40, Step::plain());
+    engine->square_and_triple(x, std::vector(40, true));
+    EXPECT_TRUE(engine->finish().is_sound(1e-8F)) << p;
+  }
+}
+
 TEST_P(Fused, EveryKernelIsExactInNarrowWords) {
   for (const std::uint32_t length : {2048, 16384}) {
     const Exponent p = prime_at_most(least_exponent(EngineKind::fused, length) + length / 3);

@@ -7,18 +7,19 @@
 namespace lehmer::detour_test {
 namespace {
 
-// What the engine makes of a batch that starts from one residue.
+// Spoils a batch that starts from one residue, or if it is broken every batch.
 class Tight final : public WrappedEngine {
  public:
   using Spoil = std::function<Health(Residue&)>;
 
-  Tight(Residue weak_spot, Spoil spoil)
+  Tight(Residue weak_spot, Spoil spoil, bool is_broken = false)
       : WrappedEngine(make_gmp_engine(weak_spot.exponent())),
         weak_spot_(std::move(weak_spot)),
-        spoil_(std::move(spoil)) {}
+        spoil_(std::move(spoil)),
+        is_broken_(is_broken) {}
 
   void square(Reg x, std::uint32_t count, Step step) override {
-    const bool is_weak = store(x) == weak_spot_;
+    const bool is_weak = is_broken_ || store(x) == weak_spot_;
     WrappedEngine::square(x, count, step);
     if (!is_weak) return;
     Residue value = store(x);
@@ -31,6 +32,7 @@ class Tight final : public WrappedEngine {
  private:
   Residue weak_spot_;
   Spoil spoil_;
+  bool is_broken_;
   Health health_;
 };
 
@@ -43,11 +45,12 @@ struct Detours : Driver {
   std::unique_ptr<Engine> make_engine(std::uint32_t min_fft_length) override {
     lengths.push_back(min_fft_length);
     if (lengths.size() > 1) return make_gmp_engine(p);
-    return make_detouring_engine(std::make_unique<Tight>(true_state(p, 150).residue, spoil),
-                                 [this] {
-                                   ++longer_engines;
-                                   return make_longer();
-                                 });
+    return make_detouring_engine(
+        std::make_unique<Tight>(true_state(p, 150).residue, spoil, is_broken),
+        settings.round_off_limit, [this] {
+          ++longer_engines;
+          return make_longer();
+        });
   }
   void on_start(const TestState& /*state*/, const Engine& /*engine*/) override {}
 
@@ -61,6 +64,7 @@ struct Detours : Driver {
 
   Tight::Spoil spoil = [](Residue& value) { return off_by(value, 1); };
   std::function<std::unique_ptr<Engine>()> make_longer = [this] { return make_gmp_engine(p); };
+  bool is_broken = false;
   int longer_engines = 0;
 };
 
@@ -88,6 +92,27 @@ TEST_F(Detours, AnyOtherFailureIsTheHardwares) {
     EXPECT_EQ(rollbacks, Numbers{0});
   }
   EXPECT_EQ(longer_engines, 0);
+}
+
+TEST_F(Detours, AnEngineThatFailsEveryProductGetsNone) {
+  is_broken = true;
+  EXPECT_EQ(errors(), ErrorCounts{.checksum = 1});
+}
+
+TEST_F(Detours, FollowALowerRoundOffLimit) {
+  settings.round_off_limit = 0.35F;
+  spoil = [](Residue&) { return Health{0.36F}; };
+  EXPECT_EQ(errors(), (ErrorCounts{.round_off = 1, .repeatable = 1}));
+}
+
+TEST_F(Detours, HideNoFaultOfTheSecondRun) {
+  int tries = 0;
+  spoil = [&](Residue& value) { return ++tries == 1 ? Health{0.42F} : off_by(value, 1); };
+  const auto tight = make_engine(0);
+  const Reg x = tight->new_reg();
+  tight->load(x, true_state(p, 150).residue);
+  tight->square(x, 1, Step::plain());
+  EXPECT_FALSE(tight->finish().is_sound(0.45F));
 }
 
 TEST_F(Detours, WithoutASoundLongerEngineTheTestGoesBack) {

@@ -372,19 +372,21 @@ std::unique_ptr<Engine> make_supervised(const std::shared_ptr<EngineFactory>& fa
   const FftLength length = engine->fft_length();
   if (!length || !is_tight(engine_named(engine->name()).value(), *length, exponent)) return engine;
   const std::uint32_t longer = longer_than(*engine).value();
-  return make_detouring_engine(std::move(engine), [=]() -> std::unique_ptr<Engine> {
-    try {
-      auto other = make_from(longer);
-      factory->notify(fmt::format(
-          "M{} is near the limit of the FFT length {}, so a rare batch is done at a longer one.",
-          exponent, length_text(length)));
-      return other;
-    } catch (const ArithmeticError&) {
-      return nullptr;  // there is no longer one
-    } catch (const OutOfDeviceMemory&) {
-      return nullptr;
-    }
-  });
+  return make_detouring_engine(std::move(engine), factory->request().detour_above,
+                               [=]() -> std::unique_ptr<Engine> {
+                                 try {
+                                   auto other = make_from(longer);
+                                   factory->notify(
+                                       fmt::format("M{} is near the limit of the FFT length {}, so "
+                                                   "a rare batch is done at a longer one.",
+                                                   exponent, length_text(length)));
+                                   return other;
+                                 } catch (const ArithmeticError&) {
+                                   return nullptr;  // there is no longer one
+                                 } catch (const OutOfDeviceMemory&) {
+                                   return nullptr;
+                                 }
+                               });
 }
 
 }  // namespace lehmer

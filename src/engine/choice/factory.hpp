@@ -22,6 +22,7 @@ struct EngineRequest {
   double timeout_seconds = 60;    // a GPU that is silent this long has hung
   double headroom_bits = 0;       // see headroom_for_sums; it overrides a length that lacks it
   double seconds_after_stop = 1;  // then a stop leaves the GPU's thread behind
+  float detour_above = Health::round_off_limit;  // the round-off, at a tight length
 };
 
 inline std::string device_name(const Gpu* gpu) { return gpu != nullptr ? gpu->name : "the CPU"; }
@@ -55,6 +56,7 @@ class EngineFactory {
     return {request_.timeout_seconds, context_.stop, request_.seconds_after_stop};
   }
 
+  [[nodiscard]] const EngineRequest& request() const { return request_; }
   void notify(const std::string& text) const { context_.notify(text); }
 
   // The card in use, or null if the work goes to the CPU.

@@ -31,8 +31,8 @@ std::vector<FusedPlan> all_fused_plans();
 // The fastest tabled plan of this length that needs no more than `shared_bytes` a block.
 std::optional<FusedPlan> fused_plan(std::uint32_t fft_length, std::size_t shared_bytes);
 
-// What is left of a carry after one word is about sqrt(N) / 4, whatever the width. The words that
-// take it in must have so many bits together, for the last to gain well below its range.
+// What is left of a carry after one word is about sqrt(N) / 4, whatever the width. A word of so
+// many bits takes that in, and stays near its range.
 constexpr std::uint32_t bits_to_absorb_a_carry(std::uint32_t fft_length) {
   return static_cast<std::uint32_t>(std::bit_width(fft_length)) / 2 + 2;
 }
