@@ -131,7 +131,7 @@ TEST(Pm1, Stage2CoversEveryPrime) {
   mpz_class modulus = 1;
   mpz_class x = 0;
   std::vector<std::pair<Bound, mpz_class>> witnesses;
-  for (mpz_class l = 2; l < b2 + 300; mpz_nextprime(l.get_mpz_t(), l.get_mpz_t())) {
+  for (mpz_class l = 2; l.get_ui() < b2 + 300; mpz_nextprime(l.get_mpz_t(), l.get_mpz_t())) {
     mpz_class f = (l << 22) + 1;
     mpz_class root = 1;
     while (root == 1) {
