@@ -19,6 +19,7 @@ LEFT_OUT = {
     "test_folders_that_link_to_one_work_file_share_its_claims": "MinGW has no symbolic links",
     "test_keys_need_no_enter_and_the_terminal_is_put_back": "Wine sets the terminal's modes",
     "test_signals_save_and_exit": "Windows has no SIGTERM",
+    "test_the_question_mark_lists_the_keys": "Windows takes keys from a console, not from a pipe",
     "test_the_slurm_script_requeues_after_a_lost_card": "Slurm is for Linux",
     "test_the_slurm_script_saves_and_requeues": "Slurm is for Linux",
     "test_lines_that_are_slow_to_reach_the_add_file": "Wine cannot see a Linux program's open file",

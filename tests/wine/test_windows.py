@@ -16,6 +16,7 @@ class Windows(CliTest):
 
 class Hooks(CliTest):
     def test_cmd_runs_them_with_the_event_as_its_input(self):
-        _, err = self.run_program(521, 523, "--on-result", 'findstr "res64" >> "a b" & exit 5')
+        command = 'set /p line=& call echo %line%>> "a b" & exit 5'  # Wine's findstr does nothing
+        _, err = self.run_program(521, 523, "--on-result", command)
         self.assertEqual([event["exponent"] for event in self.results("a b")], [521, 523])
         self.assertEqual(err.count("has failed with the code 5"), 2)
