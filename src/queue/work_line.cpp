@@ -204,7 +204,7 @@ void LineFields::add(std::string_view field, bool first) {
 }
 
 UsageError LineFields::not_mersenne_form() {
-  return UsageError("its numbers do not start with 1,2,EXPONENT,-1, as a Mersenne number's do");
+  return UsageError{"its numbers do not start with 1,2,EXPONENT,-1, as a Mersenne number's do"};
 }
 
 bool LineFields::take_mersenne_form() {
