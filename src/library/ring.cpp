@@ -102,12 +102,18 @@ Value Ring::raise(const Value& x, const mpz_class& power, const Call& call) {
   return in_batches(bits, top, x, x, call);
 }
 
-Value Ring::attempt(const Operation& operation, const Value& x, const Value& y) {
+Value Ring::attempt(const Operation& operation, const Value& x, const Value& y, const Call& call) {
   Value result = pool_.take();
+  const std::uint32_t detours = engine_->detours();
   begin();
   engine_->copy(*result, *x);
   operation(*engine_, *result, *y, scratch_);
-  return end() ? result : nullptr;
+  const bool is_sound = end();
+  // The factory's own notice goes to the call that made the ring, which has ended.
+  if (engine_->detours() != detours) {
+    call->warn_once("a batch had too much round-off, and was done at a longer FFT length");
+  }
+  return is_sound ? result : nullptr;
 }
 
 // A test's residues are as good as random, and the lengths are chosen for that. A number with a
@@ -127,7 +133,7 @@ Value Ring::on_cpu(const Operation& operation, const Value& x, const Value& y, c
 }
 
 Value Ring::apply(const Operation& operation, const Value& x, const Value& y, const Call& call) {
-  Value result = attempt(operation, x, y);
+  Value result = attempt(operation, x, y, call);
   return result ? result : on_cpu(operation, x, y, call);
 }
 
@@ -141,7 +147,7 @@ Value Ring::in_batches(const Steps& steps, std::uint64_t total, Value x, const V
     const auto count =
         static_cast<std::uint32_t>(std::min<std::uint64_t>(batches.next(), total - done));
     const Stopwatch stopwatch;
-    if (Value next = attempt(steps(done, count), x, y)) {
+    if (Value next = attempt(steps(done, count), x, y, call)) {
       batches.record(count, stopwatch.seconds());
       x = std::move(next);
       done += count;

@@ -45,7 +45,7 @@ class Ring {
   void require_undamaged();
 
   // Null if a check has failed.
-  Value attempt(const Operation& operation, const Value& x, const Value& y);
+  Value attempt(const Operation& operation, const Value& x, const Value& y, const Call& call);
   Value on_cpu(const Operation& operation, const Value& x, const Value& y, const Call& call);
   Value apply(const Operation& operation, const Value& x, const Value& y, const Call& call);
   Value in_batches(const Steps& steps, std::uint64_t total, Value x, const Value& y,

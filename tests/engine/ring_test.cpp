@@ -115,6 +115,28 @@ TEST_P(SpoiltRings, ADamagedNumberIsNotGivenOut) {
   EXPECT_THROW(ring.store(ring.load(3)), ArithmeticError);
 }
 
+class Detouring final : public WrappedEngine {
+ public:
+  Detouring() : WrappedEngine(make_gmp_engine(127)) {}
+
+  [[nodiscard]] std::uint32_t detours() const override { return detours_; }
+  void square(Reg x, std::uint32_t count, Step step) override {
+    WrappedEngine::square(x, count, step);
+    ++detours_;
+  }
+
+ private:
+  std::uint32_t detours_ = 1;  // that of an earlier call
+};
+
+TEST_P(SpoiltRings, TheCallThatMakesADetourIsTold) {
+  Ring ring(127, std::make_unique<Detouring>());
+  const Value x = ring.add(ring.load(1), ring.load(2), call);
+  EXPECT_FALSE(has_warned_of("longer FFT length"));
+  EXPECT_EQ(ring.store(ring.square(x, 127, call)).value(), 9);
+  EXPECT_TRUE(has_warned_of("longer FFT length"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, SpoiltRings, testing::Values(EngineKind::gmp), EngineFixture::name);
 
 TEST(Guest, AStopWaitsForAnEngineThatIsSlowToStart) {
