@@ -1,8 +1,10 @@
 #include "app/message.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/user_text.hpp"
+#include "run/kind.hpp"
 
 namespace lehmer {
 namespace {

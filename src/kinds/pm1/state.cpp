@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "kinds/pm1/kind.hpp"
 #include "kinds/pm1/planning.hpp"
