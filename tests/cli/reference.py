@@ -37,7 +37,11 @@ def proof(p, power, factors="", sign=1):
         residues.append(x(p, span, a))
         digest = hashlib.sha3_256(digest + as_bytes(p, residues[-1])).digest()
         a = pow(a, int.from_bytes(digest[:8], "little"), modulus) * residues[-1] % modulus
-    header = f"PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER={power}\nNUMBER=M{p}{factors}\n"
+    return proof_file(p, residues, factors)
+
+
+def proof_file(p, residues, factors=""):
+    header = f"PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER={len(residues) - 1}\nNUMBER=M{p}{factors}\n"
     return header.encode() + b"".join(as_bytes(p, residue) for residue in residues)
 
 

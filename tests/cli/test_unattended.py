@@ -30,9 +30,7 @@ class NoDriver(CliTest):
         self.run_program(26077459, "--no-files", code=3)
 
     def test_nor_does_a_long_verification(self):
-        header = b"PRP PROOF\nVERSION=2\nHASHSIZE=64\nPOWER=1\nNUMBER=M26077459\n"
-        residue = (3).to_bytes(-(-26077459 // 8), "little")
-        (self.folder / "long.proof").write_bytes(header + 2 * residue)
+        self.write("long.proof", reference.proof_file(26077459, [3, 3]))
         _, err = self.run_program("--verify", "long.proof", code=3)
         self.assertRegex(err, r"would need about \d+d\d+h for M26077459")
 
