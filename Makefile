@@ -48,9 +48,10 @@ run: all
 	mkdir -p $(BUILD)/run
 	cd $(BUILD)/run && ../lehmer 86243
 
+# Two tests a core, since those of the command line mostly wait.
 test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	ctest --test-dir $(BUILD) --parallel $$((2 * $(JOBS))) --output-on-failure
 
 # What is too slow for .ci/run. First the tests of a build for every card, which needs a CUDA
 # Toolkit. Then every file compiled by itself, and the host's tests under ThreadSanitizer.

@@ -26,7 +26,10 @@ inline mpz_class mersenne(Exponent exponent) { return (mpz_class(1) << exponent)
 inline Residue plain_lucas_lehmer(Exponent exponent, std::uint32_t k) {
   const mpz_class modulus = mersenne(exponent);
   mpz_class s = 4;
-  while (k-- > 0) s = (s * s + modulus - 2) % modulus;
+  while (k-- > 0) {
+    s = s * s + modulus - 2;
+    s = ((s & modulus) + (s >> exponent)) % modulus;  // 2^p = 1, which spares a long division
+  }
   return {exponent, s};
 }
 
