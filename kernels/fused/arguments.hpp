@@ -81,7 +81,7 @@ struct ColumnArguments {
   Relay relay;
   std::int32_t* words;
   std::uint32_t row_words;
-  bool has_narrow_words;  // two of them do not absorb a carry
+  bool spreads_carries;  // over four words, since two might not absorb them
   WeightTables weights;
 };
 

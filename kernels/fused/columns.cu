@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     chains.absorb(carries);
     if (triples()) {
       chains.triple_other_words(relay.collect_thirds(position));
-    } else if (Job != ColumnJob::iterate && arguments.has_narrow_words) {
+    } else if (Job != ColumnJob::iterate && arguments.spreads_carries) {
       chains.spread();
     }
     chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);

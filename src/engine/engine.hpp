@@ -118,18 +118,35 @@ class Engine {
   // x <- x m
   virtual void mul(Reg x, Multiplicand m) = 0;
 
+  // For each i in turn, before[i] <- x and then x <- x factors[i]. `before` may be empty. An engine
+  // may keep x transformed meanwhile.
+  virtual void mul_each(Reg x, const Multiplicands& factors, const Multiplicands& before) {
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      if (!before.empty()) prepare(before.at(i), x);
+      mul(x, factors[i]);
+    }
+  }
+
   // With n + 1 weights, and 2 n more in `series` than in `sums`:
   //
   //   sums[m] <- the sum of weights[|i|] series[m + n + i], for i from -n to n.
   //
   // All is read before anything is written, so the lists may overlap, and operands may repeat. The
-  // sums are not carried: they are good for `unprepare` alone, which also checks them. The length
-  // must have been chosen with headroom_for_sums(2 n + 1).
+  // sums are not carried: they are good for `unprepare` and `carry` alone, which also check them.
+  // The length must have been chosen with headroom_for_sums(2 n + 1).
   virtual void correlate(const Multiplicands& sums, const Multiplicands& weights,
                          const Multiplicands& series) = 0;
 
   // x <- m
   virtual void unprepare(Reg x, Multiplicand m) = 0;
+
+  // Makes each sum a multiplicand like any other. What `spare` holds is lost.
+  virtual void carry(const Multiplicands& sums, Reg spare) {
+    for (const Multiplicand sum : sums) {
+      unprepare(spare, sum);
+      prepare(sum, spare);
+    }
+  }
 
   // Waits for all operations, and returns what the checks saw since the previous call.
   virtual Health finish() = 0;

@@ -67,16 +67,16 @@ std::optional<EngineKind> engine_named(std::string_view name) {
 }
 
 // A bit of a word is worth two of a coefficient, and a long sum in FP64 adds round-off of its own.
-// A carry's deviation is about 0.3 sqrt(N) 2^b at b bits a word, and 32 bits must hold eight.
-// Narrow words have no room for a larger one.
+// A square's carries have a deviation of up to 0.255 sqrt(N) 2^b at b bits a word, and 32 bits must
+// hold 7.5 of those. Four words must still absorb the larger carry.
 bool has_headroom(EngineKind kind, std::uint32_t fft_length, Exponent exponent, double bits) {
   if (bits == 0) return true;
   const EngineRow& row = engine_row(kind);
   const double length = fft_length;
   const double spare = (row.limits().limit(fft_length) - static_cast<double>(exponent)) / length;
   const double width = exponent / length;
-  const bool carries_fit =
-      width + bits + std::log2(length) / 2 <= 29.7 && width >= bits_to_absorb_a_carry(fft_length);
+  const bool carries_fit = width + bits + std::log2(length) / 2 <= 30.06 &&
+                           width - bits >= row.least_exponent(fft_length) / length;
   return spare >= bits * (row.is_exact ? 0.5 : 0.65) && (!row.has_short_carries || carries_fit);
 }
 

@@ -33,6 +33,9 @@ class SupervisedEngine final : public Engine {
   }
   void prepare(Multiplicand m, Reg y) override { engine_.call(&Engine::prepare, m, y); }
   void mul(Reg x, Multiplicand m) override { engine_.call(&Engine::mul, x, m); }
+  void mul_each(Reg x, const Multiplicands& factors, const Multiplicands& before) override {
+    engine_.call(&Engine::mul_each, x, factors, before);
+  }
   void release_reg(Reg x) override { engine_.call(&Engine::release_reg, x); }
   void release_multiplicand(Multiplicand m) override {
     engine_.call(&Engine::release_multiplicand, m);
@@ -48,6 +51,9 @@ class SupervisedEngine final : public Engine {
     engine_.call(&Engine::correlate, sums, weights, series);
   }
   void unprepare(Reg x, Multiplicand m) override { engine_.call(&Engine::unprepare, x, m); }
+  void carry(const Multiplicands& sums, Reg spare) override {
+    engine_.call(&Engine::carry, sums, spare);
+  }
   Health finish() override { return engine_.call(&Engine::finish); }
 
  private:

@@ -11,6 +11,35 @@ namespace lehmer {
 
 template <class RowArguments, class ColumnArguments>
 class TwoPassEngine : public WordEngine {
+ public:
+  // As in a batch of squarings, x stays in the matrix. Its register has only its tag meanwhile.
+  void mul_each(Reg x, const Multiplicands& factors, const Multiplicands& before) final {
+    if (factors.empty()) return;
+    if (!before.empty() && !preparing_keeps_matrix()) return Engine::mul_each(x, factors, before);
+    begin(words(x).data());
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      if (!before.empty()) prepare_matrix(open_preparation(before.at(i), x));
+      run_rows(multiply_, open_product(x, factors[i]));
+      const bool is_last = i + 1 == factors.size();
+      const bool is_audited = is_last || (i + 1) % cuda::Replay::period == 0;
+      run_carries(is_last ? to_words_ : is_audited ? audit_ : iterate_, words(x).data());
+      close(x, {1, is_audited ? 1U : 0U});
+    }
+  }
+
+  // Each sum is multiplied by 1, and goes from the matrix straight back to its spectrum.
+  void carry(const Multiplicands& sums, Reg spare) final {
+    set_to_one(spare);
+    for (const Multiplicand sum : sums) {
+      begin(words(spare).data());
+      void* const points = open_product(spare, sum);
+      run_rows(multiply_, points);
+      run_carries(audit_, words(spare).data());
+      prepare_matrix(points);
+      close(sum, {1, 1});
+    }
+  }
+
  protected:
   template <class Kernels>
   struct Pass {
@@ -42,9 +71,14 @@ class TwoPassEngine : public WordEngine {
  private:
   virtual RowArguments row_arguments(void* spectrum) = 0;
   virtual ColumnArguments column_arguments(Word* words) = 0;
+  [[nodiscard]] virtual bool preparing_keeps_matrix() const { return true; }
 
   void transform(Word* words, void* spectrum) final {
     begin(words);
+    prepare_matrix(spectrum);
+  }
+
+  void prepare_matrix(void* spectrum) {
     prepare_.launch(stream(), row_tiles_, row_arguments(spectrum));
   }
 

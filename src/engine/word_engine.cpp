@@ -122,14 +122,22 @@ void WordEngine::add_signed(Reg x, Reg y, std::int32_t sign) {
   close(x, {0, 1});
 }
 
-void WordEngine::prepare(Multiplicand m, Reg y) {
+void* WordEngine::open_preparation(Multiplicand m, Reg y) {
   spectrum(m).tag.copy_from(words(y), layout_.length());
-  transform(words(y).data(), spectrum(m).points.data());
+  return spectrum(m).points.data();
+}
+
+void* WordEngine::open_product(Reg x, Multiplicand m) {
+  open({Operation::Kind::product, tag(x), spectrum(m).tag.data()});
+  return spectrum(m).points.data();
+}
+
+void WordEngine::prepare(Multiplicand m, Reg y) {
+  transform(words(y).data(), open_preparation(m, y));
 }
 
 void WordEngine::mul(Reg x, Multiplicand m) {
-  open({Operation::Kind::product, tag(x), spectrum(m).tag.data()});
-  run_product(words(x).data(), spectrum(m).points.data());
+  run_product(words(x).data(), open_product(x, m));
   close(x, {1, 1});
 }
 
@@ -153,8 +161,12 @@ void WordEngine::correlate(const Multiplicands& sums, const Multiplicands& weigh
 }
 
 void WordEngine::unprepare(Reg x, Multiplicand m) {
-  cuda::check(kernels::launch_one(stream(), words(x).data(), layout_.length()), "writing a 1");
+  set_to_one(x);
   mul(x, m);
+}
+
+void WordEngine::set_to_one(Reg x) {
+  cuda::check(kernels::launch_one(stream(), words(x).data(), layout_.length()), "writing a 1");
 }
 
 const void* WordEngine::ruler(std::uint32_t word) {
@@ -194,8 +206,8 @@ void WordEngine::open(const Operation& operation) {
   cuda::check(kernels::launch_open(stream(), state_, operation), "starting an operation");
 }
 
-void WordEngine::close(Reg x, kernels::CheckCounts counts) {
-  cuda::check(kernels::launch_close(stream(), state_, tag(x)), "ending an operation");
+void WordEngine::close(Word* result_tag, kernels::CheckCounts counts) {
+  cuda::check(kernels::launch_close(stream(), state_, result_tag), "ending an operation");
   expected_counts_.products += counts.products;
   expected_counts_.audits_passed += counts.audits_passed;
 }

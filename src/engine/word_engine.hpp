@@ -56,6 +56,18 @@ class WordEngine : public Engine {
   // The spectrum of a 1 in this word of the transform, which is the same word at every call.
   const void* ruler(std::uint32_t word);
 
+  // The parts of `prepare` and `mul` that keep the exact check's books, around a caller's kernels.
+  // An `open` returns the spectrum of m, and a `close` gives the result's tag to its operand.
+  void* open_preparation(Multiplicand m, Reg y);
+  void* open_product(Reg x, Multiplicand m);
+  void close(Reg x, kernels::CheckCounts counts) { close(tag(x), counts); }
+  void close(Multiplicand m, kernels::CheckCounts counts) { close(spectrum(m).tag.data(), counts); }
+
+  // A register's tag follows its words.
+  cuda::Buffer<Word>& words(Reg x) { return regs_[x]; }
+
+  void set_to_one(Reg x);
+
   enum class Tripling { never, by_bits };
 
  private:
@@ -76,8 +88,6 @@ class WordEngine : public Engine {
   virtual void run_correlation() = 0;
   [[nodiscard]] virtual std::size_t most_operands() const = 0;
 
-  // A register's tag follows its words.
-  cuda::Buffer<Word>& words(Reg x) { return regs_[x]; }
   Word* tag(Reg x) { return words(x).data() + layout_.length(); }
   Spectrum& spectrum(Multiplicand m) { return spectra_[m]; }
 
@@ -85,7 +95,7 @@ class WordEngine : public Engine {
   cuda::Buffer<Word> zeros_and_tag(std::uint32_t length);
   cuda::Buffer<Word>& spare_reg();
   void open(const kernels::Operation& operation);
-  void close(Reg x, kernels::CheckCounts counts);
+  void close(Word* result_tag, kernels::CheckCounts counts);
   [[nodiscard]] std::string_view damage_in(const kernels::Audit& audit) const;
 
   WordLayout layout_;

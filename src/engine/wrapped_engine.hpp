@@ -26,6 +26,9 @@ class WrappedEngine : public Engine {
   void square(Reg x, std::uint32_t count, Step step) override { inner_->square(x, count, step); }
   void prepare(Multiplicand m, Reg y) override { inner_->prepare(m, y); }
   void mul(Reg x, Multiplicand m) override { inner_->mul(x, m); }
+  void mul_each(Reg x, const Multiplicands& factors, const Multiplicands& before) override {
+    inner_->mul_each(x, factors, before);
+  }
   void release_reg(Reg x) override { inner_->release_reg(x); }
   void release_multiplicand(Multiplicand m) override { inner_->release_multiplicand(m); }
   Room room() override { return inner_->room(); }
@@ -39,6 +42,7 @@ class WrappedEngine : public Engine {
     inner_->correlate(sums, weights, series);
   }
   void unprepare(Reg x, Multiplicand m) override { inner_->unprepare(x, m); }
+  void carry(const Multiplicands& sums, Reg spare) override { inner_->carry(sums, spare); }
   Health finish() override { return inner_->finish(); }
 
  protected:

@@ -105,7 +105,9 @@ class EngineFixture : public testing::TestWithParam<EngineKind> {
       if (!is_slow || tested.fft_length() <= 16384) {
         engine.correlate({m}, {m}, {m});
         const Reg y = engine.new_reg();
+        engine.carry({m}, y);
         engine.unprepare(y, m);
+        engine.mul_each(x, {m, m}, {engine.new_multiplicand(), engine.new_multiplicand()});
         engine.sub(x, y);
       }
       EXPECT_TRUE(engine.finish().is_sound(0.25F));

@@ -135,6 +135,33 @@ TEST_P(EveryEngine, RaisesThreeByTheBitsOfAPower) {
   EXPECT_EQ(engine->store(x).value(), expected);
 }
 
+// More products than lie between two audits. Each value goes where the factor before it was.
+TEST_P(EveryEngine, MultipliesByEachAndKeepsWhatWentBefore) {
+  constexpr std::size_t count = 70;
+  const Residue start = Residue::random(p, 1);
+  const Residue step = Residue::random(p, 2);
+  Multiplicands places(count + 1);
+  for (Multiplicand& each : places) each = engine->new_multiplicand();
+  const Multiplicands powers(places.begin() + 1, places.end());
+  const Multiplicands products(places.begin(), places.end() - 1);
+  const Reg power = loaded(*engine, step);
+  const Reg x = loaded(*engine, start);
+  engine->prepare(places.front(), power);
+  engine->mul_each(power, Multiplicands(count, places.front()), powers);
+  engine->mul_each(x, powers, products);
+  engine->mul_each(x, {}, {});
+  const auto after = [&](unsigned long factors) {
+    mpz_class value;
+    mpz_powm_ui(value.get_mpz_t(), step.value().get_mpz_t(), factors * (factors + 1) / 2,
+                mersenne(p).get_mpz_t());
+    return reduced(start.value() * value);
+  };
+  EXPECT_EQ(engine->store(x), after(count));
+  engine->load(x, {p, 1});
+  engine->mul_each(x, {products[0], products[64], products[69]}, {});
+  EXPECT_EQ(engine->store(x), reduced(after(0).value() * after(64).value() * after(69).value()));
+}
+
 // The sizes give whole and broken tiles, and more sums than a block takes in one round.
 TEST_P(EveryEngine, CorrelatesInPlace) {
   const auto [length, limit] = length_from(1024);

@@ -64,6 +64,37 @@ TEST_P(Fused, EveryKernelIsExactInNarrowWords) {
   }
 }
 
+// At both ends of the exponents that have the headroom. A sum's carries must not stay in its words,
+// where they would overflow those of the next sum.
+TEST_P(Fused, CarriesLongSumsTwiceOver) {
+  constexpr std::uint32_t length = 2048;
+  constexpr std::size_t degree = 40;
+  std::vector<Exponent> roomy;
+  for (Exponent p = 4 * length; p < 24 * length; p += length / 8) {
+    if (has_headroom(GetParam(), length, p, headroom_for_sums(2 * degree + 1))) roomy.push_back(p);
+  }
+  ASSERT_LT(roomy.at(0), bits_to_absorb_a_carry(length) * length);
+  for (const Exponent p : {prime_at_most(roomy.front()), prime_at_most(roomy.back())}) {
+    const auto run = [&](Engine& engine) {
+      const Reg x = loaded(engine, Residue::random(p, 1));
+      Multiplicands values(4 * degree + 1);
+      for (Multiplicand& each : values) each = engine.new_multiplicand();
+      const Multiplicand step = engine.new_multiplicand();
+      engine.prepare(step, x);
+      engine.mul_each(x, Multiplicands(values.size(), step), values);
+      while (values.size() > 1) {
+        const Multiplicands sums(values.begin(), values.end() - 2 * degree);
+        engine.correlate(sums, {values.end() - degree - 1, values.end()}, values);
+        engine.carry(values = sums, x);
+      }
+      engine.unprepare(x, values.front());
+      EXPECT_TRUE(is_sound(engine.finish())) << p;
+      return engine.store(x);
+    };
+    EXPECT_EQ(run(*make(p, length)), run(*make_gmp_engine(p)));
+  }
+}
+
 // Equal words add up where random ones cancel. The sums here stay below 2^51.
 TEST_P(Fused, ACarryThatIsTooLargeIsAnError) {
   constexpr std::uint32_t length = 65536;

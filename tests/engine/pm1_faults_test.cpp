@@ -24,9 +24,13 @@ class FlippingEngine final : public WrappedEngine {
     before_(*this);
     WrappedEngine::mul(x, m);
   }
-  void unprepare(Reg x, Multiplicand m) override {
+  void mul_each(Reg x, const Multiplicands& factors, const Multiplicands& before) override {
     before_(*this);
-    WrappedEngine::unprepare(x, m);
+    WrappedEngine::mul_each(x, factors, before);
+  }
+  void carry(const Multiplicands& sums, Reg spare) override {
+    before_(*this);
+    WrappedEngine::carry(sums, spare);
   }
 
  private:

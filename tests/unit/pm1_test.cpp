@@ -111,6 +111,12 @@ class ModularEngine final : public WrappedEngine {
     for (; count != 0; --count, reduce(x)) WrappedEngine::square(x, 1, step);
   }
   void mul(Reg x, Multiplicand m) override { WrappedEngine::mul(x, m), reduce(x); }
+  // NOLINTBEGIN(bugprone-parent-virtual-call): these go by the single operations.
+  void mul_each(Reg x, const Multiplicands& factors, const Multiplicands& before) override {
+    Engine::mul_each(x, factors, before);
+  }
+  void carry(const Multiplicands& sums, Reg spare) override { Engine::carry(sums, spare); }
+  // NOLINTEND(bugprone-parent-virtual-call)
   void add(Reg x, Reg y) override { WrappedEngine::add(x, y), reduce(x); }
   void unprepare(Reg x, Multiplicand m) override { WrappedEngine::unprepare(x, m), reduce(x); }
   void sub(Reg x, Reg y) override {

@@ -79,10 +79,12 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
     return {matrix(), row_twiddles_, iteration_state(), static_cast<Complex*>(spectrum)};
   }
 
+  // A pass that is given a register may be one that carries a sum, whose carries are large.
   ColumnArguments column_arguments(Word* words) override {
     const Relay relay{tickets(), carries_.data(), thirds_.data()};
-    return {map_,  matrix(),           column_twiddles_,  iteration_state(), relay,
-            words, 2U * row_.length(), has_narrow_words_, weights_};
+    const bool spreads = has_narrow_words_ || words != nullptr;
+    return {map_,  matrix(),           column_twiddles_, iteration_state(), relay,
+            words, 2U * row_.length(), spreads,          weights_};
   }
 
   TensorMap map_{};

@@ -93,6 +93,11 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
     return spectrum_points(arguments_.shape) * Shape::m61_bytes / Shape::m31_bytes;
   }
 
+  // A long row is split in place.
+  [[nodiscard]] bool preparing_keeps_matrix() const override {
+    return arguments_.shape.log_parts == 0;
+  }
+
   Arguments row_arguments(void* spectrum) override {
     Arguments arguments = arguments_;
     if (spectrum != nullptr) {

@@ -46,11 +46,13 @@ Stage2Costs Stage2Costs::measure(Engine& engine, Exponent exponent, double secon
   if (engine.is_on_cpu()) return {6, 1.5};
   constexpr std::size_t degree = timed_terms / 2;
   constexpr std::size_t batch = 112;
-  constexpr int points = 4;
+  constexpr std::size_t points = 8;
   const Reg x = engine.new_reg();
+  const Reg spare = engine.new_reg();
   const Multiplicand m = engine.new_multiplicand();
   const Multiplicand sum = engine.new_multiplicand();
   engine.load(x, Residue::random(exponent, 1));
+  engine.prepare(m, x);
   const auto cost_of = [&](const auto& work) {
     double seconds = 0;
     for (int round = 0; round < 2; ++round) {  // the first loads the kernels
@@ -62,17 +64,19 @@ Stage2Costs Stage2Costs::measure(Engine& engine, Exponent exponent, double secon
     return seconds / seconds_per_squaring;
   };
   const double of_points = cost_of([&] {
-    for (int i = 0; i < 2 * points; ++i) {
-      engine.prepare(m, x);
-      engine.mul(x, m);
-      engine.mul(x, m);
-    }
+    const Multiplicands factors(points, m);
+    const Multiplicands sums(points, sum);
+    engine.mul_each(x, factors, sums);
+    engine.mul_each(x, factors, sums);
+    engine.mul_each(x, factors, {});
+    engine.carry(sums, spare);
   });
   const double of_terms = cost_of([&] {
     engine.correlate(Multiplicands(batch, sum), Multiplicands(degree + 1, m),
                      Multiplicands(batch + 2 * degree, m));
   });
   engine.release_reg(x);
+  engine.release_reg(spare);
   engine.release_multiplicand(m);
   engine.release_multiplicand(sum);
   return {of_points / points, of_terms / (batch * (degree + 1))};

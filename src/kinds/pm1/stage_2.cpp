@@ -52,14 +52,14 @@ Stage2::Stage2(Engine& engine, const TestState& state, const Stage2Shape& shape,
   scale_weights(pause);
 
   // g_-k = g_k, and the steps from one to the next start at 0.
-  k_ = m_ - static_cast<std::int64_t>(shape.degree);
-  for (; k_ < 0; ++k_) {
+  std::int64_t k = m_ - static_cast<std::int64_t>(shape.degree);
+  for (; k < 0; ++k) {
     pause();
-    set_to_power(g_, r_, as_mpz(k_ * k_));
+    set_to_power(g_, r_, as_mpz(k * k));
     series_.push_back(prepared(g_));
   }
-  set_to_power(g_, r_, as_mpz(k_) * as_mpz(k_));
-  set_to_power(d_, r_, as_mpz(2 * k_ + 1));
+  set_to_power(g_, r_, as_mpz(k) * as_mpz(k));
+  set_to_power(d_, r_, as_mpz(2 * k + 1));
   engine_.load(product_, pm1_part(state).product());
   require_sound(engine_.finish(), round_off_limit_);
 }
@@ -68,6 +68,12 @@ Multiplicand Stage2::take() {
   if (free_.empty()) return engine_.new_multiplicand();
   const Multiplicand taken = free_.back();
   free_.pop_back();
+  return taken;
+}
+
+Multiplicands Stage2::take(std::size_t count) {
+  Multiplicands taken(count);
+  for (Multiplicand& each : taken) each = take();
   return taken;
 }
 
@@ -119,21 +125,15 @@ Multiplicands Stage2::multiply(Multiplicands a, const Multiplicands& b, Multipli
   a.insert(a.end(), b.begin(), b.end() - 1);
   engine_.correlate(a, weights, series);
   free_.push_back(b.back());
-  for (const Multiplicand coefficient : a) {
-    engine_.unprepare(spare_, coefficient);
-    engine_.prepare(coefficient, spare_);
-  }
+  engine_.carry(a, spare_);
   return a;
 }
 
 // n^2 - i^2 is the sum of the odd numbers from 2 i + 1 to 2 n - 1.
 void Stage2::scale_weights(const Pause& pause) {
-  Multiplicands odd_powers;
+  const Multiplicands odd_powers = take(shape_.degree);
   engine_.copy(g_, r_);
-  while (odd_powers.size() < shape_.degree) {
-    odd_powers.push_back(prepared(g_));
-    engine_.mul(g_, stride_);
-  }
+  engine_.mul_each(g_, Multiplicands(shape_.degree, stride_), odd_powers);
   for (std::size_t i = shape_.degree; i-- > 0;) {
     pause();
     engine_.mul(d_, odd_powers[i]);
@@ -144,18 +144,21 @@ void Stage2::scale_weights(const Pause& pause) {
   free_.insert(free_.end(), odd_powers.begin(), odd_powers.end());
 }
 
-void Stage2::extend_series() {
-  series_.push_back(prepared(g_));
-  engine_.copy(g_, d_);
-  engine_.mul(g_, series_.back());
-  engine_.mul(d_, stride_);
-  ++k_;
+// First the values of d. Each g then takes the place of the d that has made it.
+void Stage2::extend_series(std::size_t count) {
+  Multiplicands places = take(count + 1);
+  const Multiplicands steps(places.begin() + 1, places.end());
+  free_.push_back(places.back());
+  places.pop_back();
+  engine_.mul_each(d_, Multiplicands(count, stride_), steps);
+  engine_.mul_each(g_, steps, places);
+  series_.insert(series_.end(), places.begin(), places.end());
 }
 
 // The sums take the place of the terms that no later batch needs.
 void Stage2::correlate_batch() {
   const auto count = std::min(static_cast<std::int64_t>(shape_.batch), last_m_ - m_ + 1);
-  while (series_.size() < 2 * shape_.degree + static_cast<std::size_t>(count)) extend_series();
+  extend_series(2 * shape_.degree + static_cast<std::size_t>(count) - series_.size());
   sums_.assign(series_.begin(), series_.begin() + count);
   engine_.correlate(sums_, weights_, series_);
   series_.erase(series_.begin(), series_.begin() + count);
@@ -164,14 +167,16 @@ void Stage2::correlate_batch() {
 
 double Stage2::advance(std::uint32_t most) {
   double cost = 0;
-  for (; m_ <= last_m_ && cost < most; ++m_, cost += cost_per_point_) {
+  while (m_ <= last_m_ && cost < most) {
     if (sums_.empty()) correlate_batch();
-    const Multiplicand sum = sums_.back();
-    sums_.pop_back();
-    engine_.unprepare(spare_, sum);
-    engine_.prepare(sum, spare_);
-    engine_.mul(product_, sum);
-    free_.push_back(sum);
+    Multiplicands values;
+    for (; !sums_.empty() && cost < most; ++m_, cost += cost_per_point_) {
+      values.push_back(sums_.back());
+      sums_.pop_back();
+    }
+    engine_.carry(values, spare_);
+    engine_.mul_each(product_, values, {});
+    free_.insert(free_.end(), values.begin(), values.end());
   }
   require_sound(engine_.finish(), round_off_limit_);
   place_.covered =

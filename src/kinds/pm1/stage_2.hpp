@@ -34,13 +34,14 @@ class Stage2 {
 
  private:
   Multiplicand take();
+  Multiplicands take(std::size_t count);
   Multiplicand prepared(Reg value);
   void set_to_power(Reg to, Reg base, const mpz_class& power);
   Multiplicands factors_product(std::size_t degree, std::uint32_t& j, Multiplicand zero,
                                 const Pause& pause);
   Multiplicands multiply(Multiplicands a, const Multiplicands& b, Multiplicand zero);
   void scale_weights(const Pause& pause);
-  void extend_series();
+  void extend_series(std::size_t count);
   void correlate_batch();
 
   Engine& engine_;
@@ -59,7 +60,6 @@ class Stage2 {
   Reg g_ = engine_.new_reg();  // g_k
   Reg d_ = engine_.new_reg();  // r^(2 k + 1)
   Reg spare_ = engine_.new_reg();
-  std::int64_t k_ = 0;
   Multiplicand stride_ = engine_.new_multiplicand();  // x^2 for the polynomial, and then r^2
 
   Multiplicands weights_;
