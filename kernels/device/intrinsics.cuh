@@ -83,13 +83,6 @@ LEHMER_HOST_DEVICE std::uint32_t add_with_carry_to(std::uint32_t& sum, std::uint
 #endif
 }
 
-// Asks for the 128 bytes around this address, ahead of their use.
-LEHMER_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 // Loads 8 or 16 bytes that this kernel does not write, so the load may move past any store.
 template <class T>
 LEHMER_DEVICE T load_constant(const T* from) {

@@ -13,13 +13,6 @@
 namespace lehmer::kernels::fused {
 namespace {
 
-template <Shape S>
-LEHMER_DEVICE void prefetch_factor(const Complex* factor) {
-  constexpr unsigned line = 128 / sizeof(Complex);
-  for_each_job<S, S.points() / line>(
-      [&](unsigned job) { prefetch_to_l2(factor + (blockIdx.x * S.points() + job * line)); });
-}
-
 template <Shape S, RowJob Job>
 LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Complex* factor,
                                   unsigned position) {
@@ -61,10 +54,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   const Transfer<shape> transfer(tile, arguments, blockIdx.x);
   wait_for_previous_kernel();
   if (is_product && blockIdx.x == gridDim.x - 1) return ExactCheck(arguments.state).start_product();
-  transfer.load([&] {
-    twiddles.fetch(blockIdx.x);
-    if constexpr (Job == RowJob::multiply) prefetch_factor<shape>(arguments.factor);
-  });
+  transfer.load([&] { twiddles.fetch(blockIdx.x); });
   transform_around<shape, true, is_product>(tile, twiddles, [&](unsigned position) {
     pointwise_step<shape, Job>(tile, twiddles, arguments.factor, position);
   });

@@ -101,7 +101,8 @@ TEST_P(Damaged, AFlipOnTheWayToTheHostIsSeen) {
 TEST_P(Damaged, RandomFaultsAreHarmlessOrCaught) {
   const Campaign campaign(GetParam(), length, full_words, 4);
   std::multiset<Verdict> verdicts;
-  for (std::uint32_t seed = 0; seed < 60; ++seed) {
+  // On a card, where a fault lands depends on timing.
+  for (std::uint32_t seed = 0; seed < (verdicts.count(Verdict::caught) > 10 ? 60U : 600U); ++seed) {
     verdicts.insert(campaign.run(device_memory, seed).verdict);
   }
   EXPECT_EQ(verdicts.count(Verdict::wrong), 0U);
