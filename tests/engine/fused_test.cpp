@@ -64,8 +64,28 @@ TEST_P(Fused, EveryKernelIsExactInNarrowWords) {
   }
 }
 
-// At both ends of the exponents that have the headroom. A sum's carries must not stay in its words,
-// where they would overflow those of the next sum.
+// Two words of this width just absorb a product's carry. What they left of a sum's would show in
+// the round-off of the next product.
+TEST_P(Fused, ACarriedSumHasWordsOfTheUsualSize) {
+  constexpr std::uint32_t length = 2048;
+  const Exponent p = prime_at_most(bits_to_absorb_a_carry(length) * length + 50);
+  const auto engine = make(p, length);
+  const Reg x = loaded(*engine, Residue::random(p, 1));
+  const Multiplicand m = engine->new_multiplicand();
+  const auto round_off_of_product = [&] {
+    EXPECT_TRUE(is_sound(engine->finish()));
+    engine->load(x, Residue::random(p, 2));
+    engine->mul(x, m);
+    return engine->finish().round_off;
+  };
+  engine->prepare(m, x);
+  const float usual = round_off_of_product();
+  engine->correlate({m}, Multiplicands(41, m), Multiplicands(81, m));
+  engine->carry({m}, x);
+  EXPECT_LT(round_off_of_product(), 3 * usual);
+}
+
+// At both ends of the exponents that have the headroom.
 TEST_P(Fused, CarriesLongSumsTwiceOver) {
   constexpr std::uint32_t length = 2048;
   constexpr std::size_t degree = 40;
