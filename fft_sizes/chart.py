@@ -25,21 +25,20 @@ def staircase(engine: str) -> tuple[list[int], list[float]]:
     return exponents, [min(limits[q] for q in exponents if q >= p) for p in exponents]
 
 
-def peers() -> Iterator[tuple[str, list[int], list[float]]]:
-    """The last two columns of the table in docs/performance.md."""
+def benchmarks() -> Iterator[tuple[str, list[int], list[float]]]:
+    """The last three columns of the table in docs/performance.md."""
     lines = (HERE.parent / "docs/performance.md").read_text().splitlines()
     table = [[cell.split()[0] for cell in line.strip("|").split("|")]
              for line in lines if line.startswith("| ")]
     figures = [row for row in table if row[0].isdigit()]
-    for column in -2, -1:
-        yield table[0][column], [int(r[0]) for r in figures], [float(r[column]) for r in figures]
+    for column, name in enumerate(("lehmer, cufft engine", "PRPLL", "CUDALucas"), start=-3):
+        yield name, [int(r[0]) for r in figures], [float(r[column]) for r in figures]
 
 
 plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "lehmer"})
 figure, axes = plt.subplots(figsize=(8, 4.5), layout="tight")
-for name in "fused", "cufft":
-    axes.step(*staircase(name), where="pre", label=f"lehmer, {name} engine")
-for (name, xs, ys), marker in zip(peers(), ("ko", "k^"), strict=True):
+axes.step(*staircase("fused"), where="pre", label="lehmer, fused engine")
+for (name, xs, ys), marker in zip(benchmarks(), ("C1s", "ko", "k^"), strict=True):
     axes.plot(xs, ys, marker, markersize=5, label=name)
 axes.set(xscale="log", yscale="log", xlim=(5e6, 6.2e8), ylim=(7, 2500), xlabel="Exponent",
          ylabel="Microseconds per iteration", title="Lucas-Lehmer iterations on an H100")
