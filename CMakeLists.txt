@@ -219,6 +219,7 @@ set(gpu_sources
   src/engine/fused/fused_tables.cpp
   src/engine/gpu.cpp
   src/engine/memory_sweep.cpp
+  src/engine/ntt/column_plan.cpp
   src/engine/ntt/ntt_engine.cpp
   src/engine/ntt/ntt_tables.cpp
   src/engine/tables.cpp

@@ -63,6 +63,7 @@ add_executable(cpu_tests
   kernels/check_test.cpp
   kernels/fused_transform_test.cpp
   kernels/ntt_arithmetic_test.cpp
+  kernels/ntt_column_plan_test.cpp
   unit/memory_test_test.cpp)
 target_compile_definitions(cpu_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_link_libraries(cpu_tests PRIVATE engine_suite emulated_trials)

@@ -106,28 +106,6 @@ constexpr LEHMER_HOST_DEVICE std::uint32_t upper_register(std::uint64_t x) {
   return static_cast<std::uint32_t>(x >> 32);
 }
 
-// a + b and a - b modulo 2^32 - 2, in two instructions each.
-constexpr LEHMER_HOST_DEVICE std::uint32_t add_carrying_two(std::uint32_t a, std::uint32_t b) {
-#ifdef __CUDA_ARCH__
-  if (!__builtin_is_constant_evaluated()) {
-    asm("add.cc.u32 %0, %0, %1; addc.u32 %0, %0, 0; addc.u32 %0, %0, 0;" : "+r"(a) : "r"(b));
-    return a;
-  }
-#endif
-  return a + b + (a + b < a ? 2 : 0);
-}
-
-constexpr LEHMER_HOST_DEVICE std::uint32_t subtract_borrowing_two(std::uint32_t a,
-                                                                  std::uint32_t b) {
-#ifdef __CUDA_ARCH__
-  if (!__builtin_is_constant_evaluated()) {
-    asm("sub.cc.u32 %0, %0, %1; subc.u32 %0, %0, 1; subc.u32 %0, %0, -1;" : "+r"(a) : "r"(b));
-    return a;
-  }
-#endif
-  return a - b - (a < b ? 2 : 0);
-}
-
 // a b + c in two's complement, as one instruction. From C++ the compiler makes up to five.
 template <class Integer>
 constexpr LEHMER_HOST_DEVICE std::uint64_t wide_mul_add(Integer a, Integer b, std::uint64_t c) {

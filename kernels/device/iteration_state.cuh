@@ -65,6 +65,16 @@ struct Audit {
   Ledger ledger;
 };
 
+// A flipped bit can empty a slot or skip a ticket, and a wait for another block would never end. So
+// it is given up after some 0.1 s, a hundred tiles' time on a slow card, and later waits of the
+// batch soon after.
+LEHMER_DEVICE bool is_patient(Audit& audit, std::uint32_t polls) {
+  if (polls % 256 != 0) return true;
+  volatile std::uint32_t& stalled = audit.stalled;
+  if (polls == 1 << 19) stalled = 1;
+  return stalled == 0;
+}
+
 struct IterationState {
   static constexpr std::uint32_t most_bits = 1 << 14;
 

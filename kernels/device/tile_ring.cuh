@@ -46,14 +46,8 @@ class TileRing {
   // Its carries go to the first tile, one row down.
   [[nodiscard]] LEHMER_DEVICE bool has_last_tile() const { return ticket_ == gridDim.x - 2; }
 
-  // A flipped bit can empty a slot or skip a ticket, and the wait would never end. So it is given
-  // up after some 0.1 s, a hundred tiles' time on a slow card, and later waits of the batch soon
-  // after.
   [[nodiscard]] LEHMER_DEVICE bool is_patient(std::uint32_t polls) const {
-    if (polls % 256 != 0) return true;
-    volatile std::uint32_t& stalled = audit_.stalled;
-    if (polls == 1 << 19) stalled = 1;
-    return stalled == 0;
+    return kernels::is_patient(audit_, polls);
   }
 
  private:

@@ -1,5 +1,5 @@
-// Gathers a value from every thread into one in device memory. All threads of a warp call these
-// together.
+// A thread's place, and how a value is gathered from every thread into one in device memory. All
+// threads of a warp gather together.
 #pragma once
 
 #include <bit>
@@ -11,6 +11,23 @@ namespace lehmer::kernels {
 
 inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned whole_warp = ~0U;
+
+// threadIdx.x and blockIdx.x, read anew. What follows from them then takes no register meanwhile.
+LEHMER_DEVICE unsigned fresh_thread_index() {
+  unsigned index = threadIdx.x;
+#ifdef __CUDA_ARCH__
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+#endif
+  return index;
+}
+
+LEHMER_DEVICE unsigned fresh_block_index() {
+  unsigned index = blockIdx.x;
+#ifdef __CUDA_ARCH__
+  asm volatile("mov.u32 %0, %%ctaid.x;" : "=r"(index));
+#endif
+  return index;
+}
 
 template <class Combine>
 LEHMER_DEVICE unsigned reduce_by_shuffles(unsigned value, Combine combine) {

@@ -4,11 +4,12 @@
 #include <cstdint>
 
 #include "device/iteration_state.cuh"
-#include "device/root_of_two.cuh"
 #include "device/two_passes.hpp"
 #include "device/weighted_sum.cuh"
+#include "ntt/column_stage.hpp"
 #include "ntt/gaussian.cuh"
 #include "ntt/shape.hpp"
+#include "ntt/word_mark.cuh"
 
 namespace lehmer::kernels::ntt {
 
@@ -21,9 +22,15 @@ constexpr std::uint32_t twiddle_index(std::uint32_t node, std::uint32_t power) {
   return node / 8 * 56 + node % 8 + (power - 1) * 8;
 }
 
+// The twist of a node's butterflies, from its power 1 in that table: the powers of W(Size node).
+template <unsigned Size, class F>
+LEHMER_DEVICE auto twist_from(const Twiddle<F>* first) {
+  return [first](unsigned i) { return load_constant(first + twiddle_index(0, i * (8 / Size))); };
+}
+
 // What one warp needs for a part of a row: the powers of each twist, side by side.
 template <class F>
-struct WarpTwiddles {
+struct alignas(16) WarpTwiddles {
   // The inner stage has eight twists, which come first. Their power 0 is W(32 g), for the leaves.
   // The inverse middle stage also makes up for the growth of the whole product.
   static constexpr std::uint32_t middle = 8;
@@ -53,6 +60,13 @@ struct alignas(16) BothSides {
 // In each row, a column tile has a chain of four words.
 inline constexpr unsigned chain_words = 4;
 
+// A coefficient is below N 4^width, so at most about N is left of a carry after one word more. That
+// suits a word of over 32 bits, and then only two words of a chain wait for the carry into it.
+constexpr bool has_long_words(const WordGrid& grid) { return grid.narrow_width > 32; }
+
+// For code that serves every odd factor of a length.
+inline constexpr unsigned any_odd = 63;
+
 // What each of the two fields has.
 template <class F>
 struct FieldArguments {
@@ -62,8 +76,13 @@ struct FieldArguments {
   const Twiddle<F>* twiddles;
   const WarpTwiddles<F>* row_twiddles;  // for each tile of a band, each part and each warp
   const Gaussian<F>* leaf_turns;        // W(8 j) / F::gain, for j below 4
+};
 
-  RootOfTwo<F::bits> weights;
+// How far the blocks of a long row's parts are. All are 0 between launches.
+struct SplitCounts {
+  std::uint32_t pieces_taken;
+  std::uint32_t pieces_done;
+  std::uint32_t parts_done;
 };
 
 struct Arguments {
@@ -77,18 +96,27 @@ struct Arguments {
   WordGrid half_grid;
   std::int32_t* halves;
 
-  // Of the first word in a row, the step from there to a column tile, and the steps within that.
-  const PhaseAndWeight* row_starts;
-  const PhaseAndWeight* tile_steps;
-  StepWeight<std::int64_t> check_steps[chain_words];
+  SplitCounts* split_counts;  // for each row tile in each field
 
-  std::uint32_t odd_reciprocal;  // 2^31 / odd, rounded up
+  Places places;
+  ColumnStages stages;
+
+  // Of the first word in a row, the step from there to a column tile, and the steps within that.
+  const WordMark* row_marks;  // for each thread's first row
+  WordStep round_step;        // to its next
+  const WordStep* tile_steps;
+  WordStep word_step;
+
+  // The same for the exact check.
+  const PhaseAndWeight* row_checks;
+  const CheckNumber* tile_checks;
+  StepWeight<std::int64_t> check_steps[chain_words];
 
   Tickets tickets;
   std::uint64_t* carries;  // one for each row of each column tile of a lap
 };
 
 RowPass<Arguments> row_pass(const Shape& shape);
-ColumnPass<Arguments> column_pass();
+ColumnPass<Arguments> column_pass(const Shape& shape, const WordGrid& grid);
 
 }  // namespace lehmer::kernels::ntt

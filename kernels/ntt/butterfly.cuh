@@ -1,9 +1,13 @@
-// Butterflies of 2, 4, 8 and 16 points, in registers.
+// Butterflies of 2, 4 and 8 points, in registers.
 //
 // Forward, one takes a polynomial modulo y^Size - t^Size to its values at t w^k, where w is a root
-// of unity, in the bit-reversed order of k. The inverse gives Size times the polynomial.
+// of unity: a twist by the powers of t, and then a DFT. The way back works on conjugates. It then
+// takes the same two steps in the other order, and gives Size times the polynomial.
 #pragma once
 
+#include <type_traits>
+
+#include "device/direction.cuh"
 #include "ntt/gaussian.cuh"
 
 namespace lehmer::kernels::ntt {
@@ -24,6 +28,16 @@ LEHMER_HOST_DEVICE void add_sub_reduced(Gaussian<F>& a, Gaussian<F>& b) {
   a = sum;
 }
 
+template <class F, unsigned Size>
+LEHMER_HOST_DEVICE void add_sub_each(F (&a)[Size], F (&b)[Size]) {
+  LEHMER_UNROLL
+  for (unsigned i = 0; i < Size; ++i) {
+    const F sum = centred_sum(a[i], b[i]);
+    b[i] = a[i] - b[i];
+    a[i] = sum;
+  }
+}
+
 // (a, b) <- (a + i b, a - i b)
 template <class F>
 LEHMER_HOST_DEVICE void add_sub_turned(Gaussian<F>& a, Gaussian<F>& b) {
@@ -32,7 +46,24 @@ LEHMER_HOST_DEVICE void add_sub_turned(Gaussian<F>& a, Gaussian<F>& b) {
   a = sum;
 }
 
-// Takes reduced values. The results are in bit-reversed order, and from -3 to 3.
+constexpr LEHMER_HOST_DEVICE unsigned bit_reversed(unsigned i, unsigned size) {
+  return ((i & 1) << 2 | (i & 2) | i >> 2) * size / 8;
+}
+
+// The value at t w^k belongs to child bit_reversed(k) of a node. This goes between the two orders.
+template <unsigned Size, class Point>
+LEHMER_HOST_DEVICE void reorder(Point (&x)[Size]) {
+  LEHMER_UNROLL
+  for (unsigned i = 0; i < Size; ++i) {
+    if (const unsigned j = bit_reversed(i, Size); i < j) {
+      const Point other = x[j];
+      x[j] = x[i];
+      x[i] = other;
+    }
+  }
+}
+
+// Takes reduced values. The results are from -3 to 3.
 template <unsigned Size, class F>
 LEHMER_HOST_DEVICE void dft(Gaussian<F> (&x)[Size]) {
   LEHMER_UNROLL
@@ -52,86 +83,49 @@ LEHMER_HOST_DEVICE void dft(Gaussian<F> (&x)[Size]) {
     add_sub(x[i], x[i + 1]);
     add_sub_turned(x[i + 2], x[i + 3]);
   }
+  reorder(x);
 }
 
-constexpr LEHMER_HOST_DEVICE unsigned bit_reversed(unsigned i, unsigned size) {
-  return ((i & 1) << 2 | (i & 2) | i >> 2) * size / 8;
-}
-
-// The forward DFT, read backwards.
-template <unsigned Size, class F>
-LEHMER_HOST_DEVICE void inverse_dft(Gaussian<F> (&x)[Size]) {
-  Gaussian<F> y[Size];
-  LEHMER_UNROLL
-  for (unsigned i = 0; i < Size; ++i) y[i] = x[bit_reversed(i, Size)];
-  dft(y);
-  LEHMER_UNROLL
-  for (unsigned i = 0; i < Size; ++i) x[i] = y[bit_reversed((Size - i) % Size, Size)];
-}
-
-// t = 1
-struct NoTwist {};
-
-// t is the sixteenth root, whose even powers need no product.
-template <class Twist>
-struct Sixteenths {
-  Twist odd_powers;
-};
-
-// Each x becomes x t^i, or for the inverse x / t^i, reduced. twist(i) is t^i.
-template <Direction D, class Twist, class... Point>
-LEHMER_HOST_DEVICE void twist_by(const Twist& twist, unsigned i, Point&... x) {
-  if (i == 0) {
-    ((x = reduced(x)), ...);
-  } else {
-    const auto power = twist(i);
-    ((x = times<D>(x, power)), ...);
-  }
-}
-
-// A forward transform starts from reduced values.
-template <Direction D, class Point>
-LEHMER_HOST_DEVICE void twist_by(NoTwist /*twist*/, unsigned /*i*/, Point& x) {
-  if constexpr (D == Direction::inverse) x = reduced(x);
-}
-
-// Forward, for x from -1 to 1.
-template <Direction D, class Twist, class Point>
-LEHMER_HOST_DEVICE void twist_by(const Sixteenths<Twist>& twist, unsigned i, Point& x) {
-  if (i % 2 == 1) return twist_by<D>(twist.odd_powers, i, x);
-  const unsigned eighths = (D == Direction::forward ? i / 2 : 8 - i / 2) % 8;
-  if (D == Direction::inverse && eighths % 2 == 1) x = reduced(x);
-  LEHMER_UNROLL
-  for (unsigned quarter = 0; quarter < eighths / 2; ++quarter) x = times_i(x);
-  x = eighths % 2 == 1 ? times_eighth_root(x) : reduced(x);
-}
-
-// Of one or more lines, which share the work on the twist. The inverse takes reduced values, and
-// gives them.
-template <Direction D, class Twist, unsigned Size, class... Point>
-LEHMER_HOST_DEVICE void butterfly(const Twist& twist, Point (&... lines)[Size]) {
-  if constexpr (D == Direction::inverse) (inverse_dft(lines), ...);
-  LEHMER_UNROLL
-  for (unsigned i = 0; i < Size; ++i) twist_by<D>(twist, i, lines[i]...);
-  if constexpr (D == Direction::forward) (dft(lines), ...);
-}
-
-// Of 16 points with t = 1, which takes reduced values. `sixteenths` is the twist of its upper half.
-template <Direction D, class F, class Twist>
-LEHMER_HOST_DEVICE void double_butterfly(const Twist& sixteenths, Gaussian<F> (&lower)[8],
-                                         Gaussian<F> (&upper)[8]) {
-  const auto halves = [&] {
-    butterfly<D>(NoTwist{}, lower);
-    butterfly<D>(Sixteenths<Twist>{sixteenths}, upper);
+// Of every `Size` neighbouring points, in one or more lines.
+template <unsigned Size, class... Point>
+LEHMER_HOST_DEVICE void dft_of_each(Point (&... lines)[8]) {
+  const auto of_line = [](auto& line) {
+    LEHMER_UNROLL
+    for (unsigned first = 0; first < 8; first += Size) {
+      std::remove_cvref_t<decltype(*line)> x[Size];
+      LEHMER_UNROLL
+      for (unsigned i = 0; i < Size; ++i) x[i] = line[first + i];
+      dft(x);
+      LEHMER_UNROLL
+      for (unsigned i = 0; i < Size; ++i) line[first + i] = x[i];
+    }
   };
-  if constexpr (D == Direction::inverse) halves();
+  (of_line(lines), ...);
+}
+
+template <unsigned Size, class Point>
+LEHMER_HOST_DEVICE void reduce(Point (&x)[Size]) {
   LEHMER_UNROLL
-  for (unsigned i = 0; i < 8; ++i) {
-    add_sub(lower[i], upper[i]);
-    lower[i] = reduced(lower[i]);
-    if constexpr (D == Direction::inverse) upper[i] = reduced(upper[i]);
+  for (Point& each : x) each = reduced(each);
+}
+
+// Point i of each line is multiplied by power(i), and reduced. Power 0 is 1.
+template <class Power, unsigned Size, class... Point>
+LEHMER_HOST_DEVICE void twist(const Power& power, Point (&... lines)[Size]) {
+  ((lines[0] = reduced(lines[0])), ...);
+  LEHMER_UNROLL
+  for (unsigned i = 1; i < Size; ++i) {
+    const auto factor = power(i);
+    ((lines[i] = times(lines[i], factor)), ...);
   }
-  if constexpr (D == Direction::forward) halves();
+}
+
+// With the values in the order of the children. The inverse takes reduced values, and gives them.
+template <Direction D, class Power, unsigned Size, class... Point>
+LEHMER_HOST_DEVICE void butterfly(const Power& power, Point (&... lines)[Size]) {
+  if constexpr (D == Direction::inverse) ((reorder(lines), dft(lines)), ...);
+  twist(power, lines...);
+  if constexpr (D == Direction::forward) ((dft(lines), reorder(lines)), ...);
 }
 
 }  // namespace lehmer::kernels::ntt

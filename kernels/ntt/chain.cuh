@@ -1,16 +1,22 @@
 // The four neighbouring words that a column tile has in one row: their weights and their carries.
 #pragma once
 
+#include "ntt/arguments.hpp"
 #include "ntt/coefficient.cuh"
-#include "ntt/column_tile.cuh"
+#include "ntt/tile_points.cuh"
 
 namespace lehmer::kernels::ntt {
 
-// A coefficient is below N 4^width, so at most about N is left of a carry after one word more. That
-// suits a word of over 32 bits, and then only two words of a chain wait for the carry into it.
-inline constexpr std::uint32_t least_long_width = 33;
+// Returns what `advance_weights` does.
+template <unsigned Odd>
+LEHMER_DEVICE std::uint32_t advance(const Arguments& arguments, WordMark& mark,
+                                    const WordStep& step, std::uint32_t base = 0) {
+  const unsigned bands = Odd == any_odd ? arguments.shape.odd : Odd;
+  mark.band = Odd == 1 ? 0 : less_if_at_least(mark.band + step.band, bands);
+  return advance_weights(mark, step, arguments.state.grid.length, base);
+}
 
-template <bool HasLongWords>
+template <unsigned Odd, bool HasLongWords>
 class Chain {
  public:
   static constexpr unsigned size = chain_words;
@@ -24,43 +30,29 @@ class Chain {
   static LEHMER_DEVICE Span settled() { return {waiting().end, size}; }
 
   // Word j is in band j mod odd, and there at j mod (N / odd). That makes the bands independent
-  // convolutions, once they are transformed across.
-  LEHMER_DEVICE Chain(const Arguments& arguments, const ColumnTile& tile, unsigned tile_index,
-                      unsigned row)
+  // convolutions, once they are transformed across. `mark` is that of the first word.
+  LEHMER_DEVICE Chain(const Arguments& arguments, unsigned tile_index, unsigned row, WordMark mark)
       : arguments_(arguments),
-        tile_(tile),
+        tile_(arguments.places),
+        row_(row),
         first_word_((2 * row << arguments.shape.log_columns) + size * tile_index) {
-    const Shape& shape = arguments.shape;
-    const WordGrid& grid = arguments.state.grid;
-    const PhaseAndWeight start = arguments.row_starts[row];
-    const std::uint32_t phase =
-        grid.add_phases(start.phase, arguments.tile_steps[tile_index].phase);
-    check_weight_ = start.weight.halved_if(phase < start.phase);
-    expose(Site::weight, check_weight_);
-    // Exact for 2^25 words, and far cheaper than a division.
-    const auto quotient =
-        static_cast<unsigned>(std::uint64_t{2 * first_word_} * arguments.odd_reciprocal >> 32);
-    const unsigned band = first_word_ - quotient * shape.odd;
-    const unsigned band_parts = size << shape.log_band_rows;
-    const unsigned parts = band_parts * shape.odd;
-    Word word{.value = 0,
-              .place = band * band_parts + (size * row & (band_parts - 1)),
-              .phase = phase,
-              .m61_log = arguments.m61.weights.log_at(phase),
-              .m31_log = arguments.m31.weights.log_at(phase)};
+    const Places& places = arguments.places;
+    const unsigned first = places.swizzled(row * Places::of_row & (places.in_band - 1));
     LEHMER_UNROLL
-    for (Word& each : words_) {
-      each = word;
-      const bool is_wide = word.phase < grid.wide_words;
-      word.place = wrapped(word.place + band_parts + 1, parts);
-      word.phase += (is_wide ? grid.length : 0) - grid.wide_words;
-      word.m61_log = arguments.m61.weights.log_after(word.m61_log, is_wide);
-      word.m31_log = arguments.m31.weights.log_after(word.m31_log, is_wide);
+    for (unsigned i = 0; i < size; ++i) {
+      const unsigned in_band = (first ^ i / 2 * Places::of_point) + i % 2 * Places::of_part;
+      Word& word = words_[i];
+      word.place = (Odd == 1 ? 0 : mark.band * places.in_band) + in_band;
+      word.lag = mark.lag;
+      word.m61_log = mark.m61_log;
+      word.m31_log = mark.m31_log;
+      word.over_32 = advance<Odd>(arguments, mark, arguments.word_step,
+                                  arguments.state.grid.narrow_width - 32);
     }
   }
 
-  // Takes the words from a convolution as if no carry came in, and returns the carry out. `largest`
-  // is a running maximum of Coefficient::size.
+  // Takes the words from a conjugated convolution as if no carry came in, and returns the carry
+  // out. `largest` is a running maximum of Coefficient::size.
   LEHMER_DEVICE std::int64_t normalize(Subtrahend subtrahend, bool triples,
                                        std::uint32_t& largest) {
     Coefficient coefficients[size];
@@ -69,8 +61,9 @@ class Chain {
       Word word = words_[i];
       expose(Site::weight, word.m61_log);
       expose(Site::weight, word.m31_log);
-      coefficients[i] = {tile_.m61.part(word.place).times_two_to(M61::bits - word.m61_log),
-                         tile_.m31.part(word.place).times_two_to(M31::bits - word.m31_log)};
+      coefficients[i] = {tile_.part<M61>(word.place).times_two_to(M61::bits - word.m61_log),
+                         tile_.part<M31>(word.place).times_two_to(M31::bits - word.m31_log)};
+      if (i % 2 == 1) coefficients[i] = -coefficients[i];
       expose(Site::coefficient, coefficients[i]);
       largest = max(largest, coefficients[i].size());
     }
@@ -78,7 +71,7 @@ class Chain {
       LEHMER_UNROLL
       for (Coefficient& each : coefficients) each.triple_low();
     }
-    if (subtrahend.word - first_word_ < size) {
+    if (subtrahend.word - first_word_ < size) [[unlikely]] {
       LEHMER_UNROLL
       for (unsigned i = 0; i < size; ++i) {
         coefficients[i].low -= std::uint64_t{first_word_ + i == subtrahend.word} << subtrahend.bit;
@@ -89,7 +82,8 @@ class Chain {
     for (unsigned i = 0; i < size; ++i) {
       if (i != 0) add_to(carried_, sum, i);
       sum += coefficients[i].low;
-      split(words_[i], sum, coefficients[i].high, triples ? 3 : 1);
+      split(words_[i], sum);
+      sum = with_high(words_[i], sum, coefficients[i].high, triples ? 3 : 1);
       expose(Site::word, words_[i].value);
       expose(Site::carry, sum);
     }
@@ -100,9 +94,9 @@ class Chain {
   LEHMER_DEVICE void set_aside() const {
     LEHMER_UNROLL
     for (unsigned i = 0; i < waiting().end; ++i) {
-      tile_.m61.part(words_[i].place) = M61::of(words_[i].value);
+      tile_.part<M61>(words_[i].place) = M61::of(words_[i].value);
     }
-    tile_.m31.part(words_[0].place).twice = total_of(carried_).form;
+    tile_.part<M31>(words_[0].place).twice = total_of(carried_).form;
   }
 
   // Returns the sum of all the chain's carries, relative to the tile's first word.
@@ -113,15 +107,15 @@ class Chain {
       if (i == Sum::room) carried_.fold();
       expose(Site::carry, sum);
       add_to(carried_, sum, i);
-      sum += tile_.m61.part(words_[i].place).value;
+      sum += tile_.part<M61>(words_[i].place).value;
       if (i + 1 == waiting().end) {
         words_[i].value = static_cast<std::int64_t>(sum);
       } else {
-        split(words_[i], sum, 0, 1);
+        split(words_[i], sum);
       }
     }
-    const CheckNumber earlier{tile_.m31.part(words_[0].place).twice};
-    return (earlier + total_of(carried_)) * check_weight_;
+    const CheckNumber earlier{tile_.part<M31>(words_[0].place).twice};
+    return (earlier + total_of(carried_)) * check_weight();
   }
 
   [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words(Span span) const {
@@ -131,7 +125,7 @@ class Chain {
       if (i == Sum::room) sum.fold();
       add_to(sum, words_[i].value, i);
     }
-    return sum.total() * check_weight_;
+    return sum.total() * check_weight();
   }
 
   LEHMER_DEVICE void load() {
@@ -159,8 +153,8 @@ class Chain {
       expose(Site::word, word.value);
       expose(Site::weight, word.m61_log);
       expose(Site::weight, word.m31_log);
-      tile_.m61.part(word.place) = M61::of(word.value).times_two_to(word.m61_log);
-      tile_.m31.part(word.place) = M31::of(word.value).times_two_to(word.m31_log);
+      tile_.part<M61>(word.place) = M61::of(word.value).times_two_to(word.m61_log);
+      tile_.part<M31>(word.place) = M31::of(word.value).times_two_to(word.m31_log);
     }
   }
 
@@ -169,8 +163,9 @@ class Chain {
 
   struct Word {
     std::int64_t value;
-    unsigned place;  // for SharedPoints::part
-    std::uint32_t phase;
+    unsigned place;
+    std::uint32_t lag;
+    std::uint32_t over_32;  // its width less 32, modulo 2^32
     std::uint32_t m61_log;  // of its weight in each field
     std::uint32_t m31_log;
   };
@@ -180,23 +175,37 @@ class Chain {
     std::int32_t high;
   };
 
-  // Splits sum + 2^61 times high into a balanced word and a carry, which is left in `sum`. That is
-  // in two's complement, which lets damaged data overflow.
-  LEHMER_DEVICE void split(Word& word, std::uint64_t& sum, std::int32_t high,
-                           std::int32_t times) const {
-    const std::uint32_t width = arguments_.state.grid.width(word.phase);
+  // Splits `sum` into a balanced word and a carry, which is left in it. That is in two's
+  // complement, which lets damaged data overflow.
+  static LEHMER_DEVICE void split(Word& word, std::uint64_t& sum) {
     if constexpr (HasLongWords) {
       const std::uint32_t upper = upper_register(sum);
-      const auto top = static_cast<std::uint32_t>(sign_extend(upper, width - 32));
+      const auto top = static_cast<std::uint32_t>(sign_extend(upper, word.over_32));
       word.value = static_cast<std::int64_t>(std::uint64_t{top} << 32 | (sum & 0xFFFF'FFFF));
-      const std::int64_t rest =
-          std::int64_t{high} * (times << (M61::bits - 32)) + static_cast<std::int32_t>(upper - top);
-      sum = static_cast<std::uint64_t>(rest >> (width - 32) % 32);
+      const std::int64_t carry = static_cast<std::int32_t>(upper - top) >> word.over_32;
+      sum = static_cast<std::uint64_t>(carry);
     } else {
+      const std::uint32_t width = word.over_32 + 32;
       word.value = static_cast<std::int64_t>(sum << (64 - width)) >> (64 - width);
-      sum = static_cast<std::uint64_t>(static_cast<std::int64_t>(sum - word.value) >> width) +
-            (static_cast<std::uint64_t>(std::int64_t{high} * times) << (M61::bits - width));
+      sum = static_cast<std::uint64_t>(static_cast<std::int64_t>(sum - word.value) >> width);
     }
+  }
+
+  // The carry out of a word, with that from 2^61 times high in it.
+  static LEHMER_DEVICE std::uint64_t with_high(const Word& word, std::uint64_t carry,
+                                               std::int32_t high, std::int32_t times) {
+    const std::uint32_t shift = M61::bits - 32 - word.over_32;
+    if constexpr (HasLongWords)
+      return wide_mul_add(high, times << (M61::bits - 32) >> word.over_32, carry);
+    return carry + (static_cast<std::uint64_t>(std::int64_t{high} * times) << shift);
+  }
+
+  // Of the first word, relative to the tile's.
+  [[nodiscard]] LEHMER_DEVICE CheckNumber check_weight() const {
+    const PhaseAndWeight start = load_constant(arguments_.row_checks + row_);
+    CheckNumber weight = start.weight.halved_if(~words_[0].lag < start.phase);
+    expose(Site::weight, weight);
+    return weight;
   }
 
   static LEHMER_DEVICE CheckNumber total_of(Sum sum) {
@@ -205,7 +214,7 @@ class Chain {
   }
 
   [[nodiscard]] LEHMER_DEVICE std::uint32_t low_half_width(const Word& word) const {
-    return arguments_.half_grid.width(2 * word.phase);
+    return arguments_.half_grid.width(2 * ~word.lag);
   }
 
   [[nodiscard]] LEHMER_DEVICE Halves& in_memory(unsigned i) const {
@@ -214,15 +223,46 @@ class Chain {
 
   LEHMER_DEVICE void add_to(Sum& sum, std::uint64_t value, unsigned i) const {
     sum.add(static_cast<std::int64_t>(value), arguments_.check_steps[i],
-            words_[i].phase < words_[0].phase);
+            words_[i].lag > words_[0].lag);
   }
 
   const Arguments& arguments_;
-  const ColumnTile& tile_;
+  TilePoints tile_;
+  unsigned row_;
   std::uint32_t first_word_;
   Word words_[size]{};
-  CheckNumber check_weight_{};  // of the first word
   Sum carried_;
+};
+
+// A thread's chains in one tile.
+template <unsigned Odd>
+class TileChains {
+ public:
+  // A damaged table must not lead outside the tile.
+  LEHMER_DEVICE TileChains(const Arguments& arguments, unsigned tile_index)
+      : arguments_(arguments),
+        tile_index_(tile_index),
+        first_(load_constant(arguments.row_marks + threadIdx.x)) {
+    advance<Odd>(arguments, first_, load_constant(arguments.tile_steps + tile_index));
+    first_.band = min(first_.band, arguments.shape.odd - 1);
+  }
+
+  // visit(chain, row)
+  template <bool HasLongWords, class Visit>
+  LEHMER_DEVICE void for_each(const Visit& visit) const {
+    WordMark mark = first_;
+    LEHMER_NO_UNROLL
+    for (unsigned row = threadIdx.x; row < arguments_.shape.rows(); row += blockDim.x) {
+      Chain<Odd, HasLongWords> chain(arguments_, tile_index_, row, mark);
+      visit(chain, row);
+      advance<Odd>(arguments_, mark, arguments_.round_step);
+    }
+  }
+
+ private:
+  const Arguments& arguments_;
+  unsigned tile_index_;
+  WordMark first_;
 };
 
 }  // namespace lehmer::kernels::ntt

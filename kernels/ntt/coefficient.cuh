@@ -10,13 +10,19 @@ namespace lehmer::kernels::ntt {
 struct Coefficient {
   Coefficient() = default;
 
-  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is from -1 to
-  // below 2.
+  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is
+  // below 2 in size.
   LEHMER_HOST_DEVICE Coefficient(M61 wide, M31 narrow) {
     const M31 half = M31::of(static_cast<std::int64_t>(wide.value)) - narrow;
     const auto twice = static_cast<std::int32_t>((half + half).twice);
     high = (twice >> 1) - (twice >> 31);
     low = wide.value - static_cast<std::uint64_t>(std::int64_t{high});
+  }
+
+  friend LEHMER_HOST_DEVICE Coefficient operator-(Coefficient x) {
+    x.low = 0 - x.low;
+    x.high = -x.high;
+    return x;
   }
 
   // Three times the integer is then low + 2^61 3 high. `low` is first brought below 2^60 in size.

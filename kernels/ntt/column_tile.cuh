@@ -1,168 +1,159 @@
-// Two neighbouring columns in both fields, in a block's shared memory: their transforms from and to
-// the matrix. Point 2 row + column is in that row of the tile.
+// The stages of the transforms of two neighbouring columns, in place in shared memory. Each takes
+// both fields at once, since one keeps the multiplier busy and the other the adder.
 #pragma once
 
-#include "device/intrinsics.cuh"
-#include "ntt/column_rim.cuh"
-#include "ntt/stages.cuh"
+#include "ntt/arguments.hpp"
+#include "ntt/butterfly.cuh"
+#include "ntt/odd_dft.cuh"
+#include "ntt/tile_points.cuh"
 
 namespace lehmer::kernels::ntt {
 
 class ColumnTile {
  public:
-  LEHMER_DEVICE explicit ColumnTile(const Arguments& arguments)
-      : m61(after(0)),
-        m31(after(arguments.shape.column_points() * Shape::m61_bytes)),
-        arguments_(arguments),
-        shape_(arguments.shape) {}
+  LEHMER_DEVICE ColumnTile(const Arguments& arguments, const ColumnStage& stage)
+      : arguments_(arguments), stage_(stage), tile_(arguments.places) {}
 
-  // Before the tile is loaded, so that the longest columns fit 48 KiB.
-  static LEHMER_DEVICE std::uint32_t& ticket() {
-    return *reinterpret_cast<std::uint32_t*>(after(0));
-  }
-
-  // Begins and ends with a barrier.
-  LEHMER_DEVICE void inverse_from(unsigned index) const {
-    constexpr auto direction = Direction::inverse;
-    __syncthreads();
-    for (unsigned log_stride = log_rim_stride; log_stride != log_outer_stride(); log_stride += 3) {
-      inner_stage<direction>(log_stride, index);
-      __syncthreads();
-    }
-    expose_shared_memory(after(0), shape_.column_bytes());
-    root_stage<direction>();
-    transform_across_bands<direction>();
-    expose_shared_memory(after(0), shape_.column_bytes());
-  }
-
-  // Begins with a barrier.
-  LEHMER_DEVICE void forward_to(unsigned index) const {
-    constexpr auto direction = Direction::forward;
-    __syncthreads();
-    expose_shared_memory(after(0), shape_.column_bytes());
-    transform_across_bands<direction>();
-    root_stage<direction>();
-    for (unsigned log_stride = log_outer_stride(); log_stride != log_rim_stride;) {
-      inner_stage<direction>(log_stride -= 3, index);
-      if (log_stride != log_rim_stride) __syncthreads();
+  LEHMER_DEVICE void along_bands(Share share) const {
+    if (share.first == Share::none) return;
+    const unsigned first = min(unsigned{share.first}, stage_.most_first) * Places::of_point;
+    const unsigned twiddle = min(unsigned{share.second}, stage_.most_second);
+    if (share.second != Share::none) {
+      is_forward() ? with_twist<Direction::forward>(first, twiddle)
+                   : with_twist<Direction::inverse>(first, twiddle);
+    } else if (stage_.radix == 8) {
+      without_twist<8>(first);
+    } else if (stage_.radix == 4) {
+      without_twist<4>(first);
+    } else {
+      without_twist<2>(first);
     }
   }
 
-  SharedPoints<M61> m61;
-  SharedPoints<M31> m31;
+  // Has code only for the radices that a length with this odd factor can have.
+  template <unsigned Odd>
+  LEHMER_DEVICE void across_bands() const {
+    constexpr bool has_many = Odd == any_odd || Odd == 21;
+    const auto offer = [&]<unsigned Size>() {
+      if constexpr (Odd % Size == 0 && (has_many || Odd == Size)) {
+        if (!has_many || stage_.radix == Size) odd_stage<Size>();
+      }
+    };
+    offer.template operator()<3>();
+    offer.template operator()<7>();
+    offer.template operator()<9>();
+  }
 
  private:
-  static constexpr unsigned log_rim_stride = 1;
+  struct Wing {
+    Gaussian<M61> wide[8];
+    Gaussian<M31> narrow[8];
+  };
 
-  static LEHMER_DEVICE char* after(unsigned bytes) {
-    return static_cast<char*>(dynamic_shared_memory()) + bytes;
+  [[nodiscard]] LEHMER_DEVICE bool is_forward() const {
+    return stage_.direction == Direction::forward;
   }
 
-  [[nodiscard]] LEHMER_DEVICE Subtrees bands() const {
-    return {shape_.column_points(), shape_.log_band_rows + 1, 0};
+  static LEHMER_DEVICE unsigned place_of(unsigned i, unsigned first,
+                                         const ColumnStage::Flips& flips) {
+    LEHMER_UNROLL
+    for (unsigned bit = 3; bit-- != 0;) first ^= (i >> bit & 1) * flips[bit];
+    return first;
   }
 
-  // The radix that leaves stages of radix 8. It has no twist, so 16 is better than 2.
-  [[nodiscard]] LEHMER_DEVICE unsigned log_outer_size() const {
-    const unsigned levels = shape_.log_band_rows;
-    return levels < 5 ? levels - 3 : (levels - 2) % 3 + 2;
+  LEHMER_DEVICE void load(Wing& wing, unsigned first, const ColumnStage::Flips& flips) const {
+    LEHMER_UNROLL
+    for (unsigned i = 0; i < 8; ++i) wing.narrow[i] = tile_.point<M31>(place_of(i, first, flips));
+    LEHMER_UNROLL
+    for (unsigned i = 0; i < 8; ++i) wing.wide[i] = tile_.point<M61>(place_of(i, first, flips));
   }
 
-  [[nodiscard]] LEHMER_DEVICE unsigned log_outer_stride() const {
-    return bands().log_span - log_outer_size();
+  LEHMER_DEVICE void store(const Wing& wing, unsigned first,
+                           const ColumnStage::Flips& flips) const {
+    LEHMER_UNROLL
+    for (unsigned i = 0; i < 8; ++i) tile_.point<M31>(place_of(i, first, flips)) = wing.narrow[i];
+    LEHMER_UNROLL
+    for (unsigned i = 0; i < 8; ++i) tile_.point<M61>(place_of(i, first, flips)) = wing.wide[i];
   }
 
-  // Both fields at once, since one keeps the multiplier busy and the other the adder.
   template <Direction D>
-  LEHMER_DEVICE void inner_stage(unsigned log_stride, unsigned index) const {
-    const unsigned jobs = shape_.column_points() / 8;
-    const bool is_rim = log_stride == log_rim_stride;
-    for_each_job(is_rim ? in_whole_warps(jobs) : jobs, [&](unsigned job) {
-      const ColumnRim rim(arguments_, index, job);
-      const Wing<3> wing(bands(), log_stride, is_rim ? rim.job() : job);
-      Gaussian<M61> of_m61[8];
-      Gaussian<M31> of_m31[8];
-      if (D == Direction::inverse && is_rim) {
-        rim.load(of_m61, of_m31);
-      } else {
-        wing.load(m61, of_m61);
-        wing.load(m31, of_m31);
-      }
-      if (job < jobs) {
-        butterfly<D>(twist_of<M61, 8>(arguments_.m61.twiddles, wing.node()), of_m61);
-        butterfly<D>(twist_of<M31, 8>(arguments_.m31.twiddles, wing.node()), of_m31);
-      }
-      if (D == Direction::forward && is_rim) {
-        rim.store(of_m61, of_m31);
-      } else if (job < jobs) {
-        wing.store(m61, of_m61);
-        wing.store(m31, of_m31);
-      }
-    });
+  LEHMER_DEVICE void with_twist(unsigned first, unsigned twiddle) const {
+    constexpr bool forward = D == Direction::forward;
+    const ColumnStage::Flips& in_order = forward ? stage_.of_input : stage_.of_output;
+    Wing wing;
+    load(wing, first, in_order);
+    if (!forward && stage_.conjugates != 0) conjugate_odd_rows(wing);
+    butterfly<D>(twist_from<8>(arguments_.m31.twiddles + twiddle), wing.narrow);
+    butterfly<D>(twist_from<8>(arguments_.m61.twiddles + twiddle), wing.wide);
+    if (forward && stage_.conjugates != 0) conjugate_odd_rows(wing);
+    store(wing, first, in_order);
   }
 
-  static LEHMER_DEVICE unsigned in_whole_warps(unsigned jobs) {
-    return (jobs + warp_threads - 1) / warp_threads * warp_threads;
-  }
-
-  // Ends with a barrier, unless there is none.
-  template <Direction D>
-  LEHMER_DEVICE void root_stage() const {
-    if (log_outer_size() == 0) return;
-    if (log_outer_size() == 4) {
-      double_stage<D>();
-    } else {
-      outer_stage<D>(m61, bands(), log_outer_size(), NoTwist{});
-      outer_stage<D>(m31, bands(), log_outer_size(), NoTwist{});
+  static LEHMER_DEVICE void conjugate_odd_rows(Wing& wing) {
+    LEHMER_UNROLL
+    for (unsigned i = 1; i < 8; i += 2) {
+      wing.wide[i].im = wing.wide[i].im.complement();
+      wing.narrow[i].im = wing.narrow[i].im.complement();
     }
-    __syncthreads();
   }
 
-  // Jobs of 16 points are half as many as the threads, so other warps take those of M31.
-  template <Direction D>
-  LEHMER_DEVICE void double_stage() const {
-    const unsigned jobs = shape_.column_points() / 16;
-    const unsigned first_of_m31 = in_whole_warps(jobs);
-    for_each_job(first_of_m31 + jobs, [&](unsigned job) {
-      if (job < jobs) {
-        double_job<D>(m61, arguments_.m61.twiddles, job);
-      } else if (job >= first_of_m31) {
-        double_job<D>(m31, arguments_.m31.twiddles, job - first_of_m31);
+  // For node 0. Both directions share this code, and leave the reordering to the flips.
+  template <unsigned Radix>
+  LEHMER_DEVICE void without_twist(unsigned first) const {
+    Wing wing;
+    load(wing, first, stage_.of_input);
+    if (Radix == 8 && is_forward() && stage_.reduces != 0) reduce(wing.wide);
+    dft_of_each<Radix>(wing.wide, wing.narrow);
+    if (!is_forward() && stage_.reduces != 0) reduce(wing.wide);
+    store(wing, first, stage_.of_output);
+  }
+
+  // The DFTs of one prime power across the bands. Band g Size + i odd / Size is input i of DFT g,
+  // which needs no twiddle factors (Good, J. R. Stat. Soc. B 20, 1958). The inverse is the same
+  // DFT, read backwards. Every band has the same swizzle, so that does not matter here.
+  template <unsigned Size>
+  LEHMER_DEVICE void odd_stage() const {
+    const unsigned half_band = arguments_.places.in_band / 2;
+    const unsigned stride = 2 * stage_.jobs * Places::of_part;
+    LEHMER_NO_UNROLL
+    for (unsigned job = threadIdx.x; job < stage_.jobs; job += blockDim.x) {
+      const unsigned in_half = job * Places::of_part & (half_band - 1);
+      unsigned places[Size]{(job * Places::of_part - in_half) * 2 * Size + in_half};
+      M61 wide[2][Size];
+      M31 narrow[2][Size];
+      LEHMER_UNROLL
+      for (unsigned i = 0; i < Size; ++i) {
+        if (i != 0) places[i] = less_if_at_least(places[i - 1] + stride, arguments_.places.in_tile);
+        LEHMER_UNROLL
+        for (unsigned half = 0; half < 2; ++half) {
+          wide[half][i] = tile_.part<M61>(places[i] + half * half_band);
+          narrow[half][i] = tile_.part<M31>(places[i] + half * half_band);
+        }
       }
-    });
-  }
-
-  template <Direction D, class F>
-  LEHMER_DEVICE void double_job(const SharedPoints<F>& points, const Twiddle<F>* twiddles,
-                                unsigned job) const {
-    const Wing<4> wing(bands(), bands().log_span - 4, job);
-    Gaussian<F> lower[8];
-    Gaussian<F> upper[8];
-    wing.load(points, lower);
-    wing.load(points, upper, 8);
-    double_butterfly<D>(twist_of<F, 8>(twiddles, 1), lower, upper);
-    wing.store(points, lower);
-    wing.store(points, upper, 8);
-  }
-
-  template <Direction D>
-  LEHMER_DEVICE void transform_across_bands() const {
-    if (shape_.odd == 9) {
-      across_bands<D, 9>();
-    } else if (shape_.odd % 3 == 0) {
-      across_bands<D, 3>();
+      LEHMER_UNROLL
+      for (unsigned half = 0; half < 2; ++half) {
+        odd_dft(wide[half]);
+        odd_dft(narrow[half]);
+      }
+      if (Size != 9 && stage_.halves != 0) {
+        add_sub_each(wide[0], wide[1]);
+        add_sub_each(narrow[0], narrow[1]);
+      }
+      LEHMER_UNROLL
+      for (unsigned i = 0; i < Size; ++i) {
+        const unsigned place = is_forward() ? places[i] : places[(Size - i) % Size];
+        LEHMER_UNROLL
+        for (unsigned half = 0; half < 2; ++half) {
+          tile_.part<M61>(place + half * half_band) = wide[half][i];
+          tile_.part<M31>(place + half * half_band) = narrow[half][i];
+        }
+      }
     }
-    if (shape_.odd % 7 == 0) across_bands<D, 7>();
-  }
-
-  template <Direction D, unsigned Size>
-  LEHMER_DEVICE void across_bands() const {
-    odd_stage<D, Size>(m61, m31, shape_);
-    __syncthreads();
   }
 
   const Arguments& arguments_;
-  const Shape& shape_;
+  const ColumnStage& stage_;
+  TilePoints tile_;
 };
 
 }  // namespace lehmer::kernels::ntt

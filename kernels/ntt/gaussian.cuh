@@ -4,7 +4,6 @@
 
 #include <bit>
 
-#include "device/direction.cuh"
 #include "ntt/m31.cuh"
 #include "ntt/m61.cuh"
 
@@ -45,6 +44,11 @@ LEHMER_HOST_DEVICE Gaussian<F> reduced(Gaussian<F> z) {
 }
 
 template <class F>
+LEHMER_HOST_DEVICE Gaussian<F> conjugate(Gaussian<F> z) {
+  return {z.re, -z.im};
+}
+
+template <class F>
 LEHMER_HOST_DEVICE Gaussian<F> times_i(Gaussian<F> z) {
   return {-z.im, z.re};
 }
@@ -56,7 +60,7 @@ LEHMER_HOST_DEVICE Gaussian<F> times_eighth_root(Gaussian<F> z) {
   return {(z.re - z.im).over_root_two(), (z.re + z.im).over_root_two()};
 }
 
-// Multiplies by F::gain z.
+// Multiplies by F::gain z, for a reduced z.
 template <class F>
 LEHMER_HOST_DEVICE Twiddle<F> gained_twiddle(Gaussian<F> z) {
   return {z.re.gained_factor(), z.im.gained_factor()};
@@ -66,6 +70,17 @@ LEHMER_HOST_DEVICE Twiddle<M61> gained_twiddle(Gaussian<M61> z) {
   const M61::Factor re = z.re.gained_factor();
   const M61::Factor im = z.im.gained_factor();
   return {{re.low + im.low, re.high + im.high}, im};
+}
+
+// The inverse of `gained_twiddle`. The result is from -1 to 1.
+template <class F>
+LEHMER_HOST_DEVICE Gaussian<F> without_gain(Twiddle<F> w) {
+  return {F::without_gain(w.re), F::without_gain(w.im)};
+}
+
+LEHMER_HOST_DEVICE Gaussian<M61> without_gain(Twiddle<M61> w) {
+  return {M61::without_gain({w.sum.low - w.im.low, w.sum.high - w.im.high}),
+          M61::without_gain(w.im)};
 }
 
 // For a power of two. The result is reduced, but for the share 1 / Divisor of z.
@@ -81,29 +96,20 @@ LEHMER_HOST_DEVICE Twiddle<F> twiddle_of(Gaussian<F> z) {
   return gained_twiddle(over<F::gain>(z));
 }
 
-// z w, or for the inverse transform z conj(w). The result is reduced.
-template <Direction D = Direction::forward, class F>
+// The result is reduced.
+template <class F>
 LEHMER_HOST_DEVICE Gaussian<F> times(Gaussian<F> z, Twiddle<F> w) {
-  if constexpr (D == Direction::forward) {
-    return {dot(z.re, w.re, -z.im, w.im), dot(z.re, w.im, z.im, w.re)};
-  } else {
-    return {dot(z.re, w.re, z.im, w.im), dot(-z.re, w.im, z.im, w.re)};
-  }
+  return {dot(z.re, w.re, -z.im, w.im), dot(z.re, w.im, z.im, w.re)};
 }
 
 // The same with three products for four. They are taken limb by limb, so the sums come out as those
 // of two products would, and keep their bounds.
-template <Direction D = Direction::forward>
 LEHMER_HOST_DEVICE Gaussian<M61> times(Gaussian<M61> z, Twiddle<M61> w) {
-  constexpr bool forward = D == Direction::forward;
   const M61::Limbs re = z.re.limbs();
   const M61::Limbs im = z.im.limbs();
-  const M61::Limbs skew = forward ? M61::Limbs{re.low - im.low, re.high - im.high}
-                                  : M61::Limbs{im.low - re.low, im.high - re.high};
   const M61::Factor difference{w.sum.low - w.im.low - w.im.low, w.sum.high - 2 * w.im.high};
-  const M61::Products shared = M61::Products{}.plus(skew, w.im);
-  return {shared.plus(re, forward ? difference : w.sum).gained(),
-          shared.plus(im, forward ? w.sum : difference).gained()};
+  const M61::Products shared = M61::Products{}.plus({re.low - im.low, re.high - im.high}, w.im);
+  return {shared.plus(re, difference).gained(), shared.plus(im, w.sum).gained()};
 }
 
 // F::square_gain times the squares of two numbers and of their difference, each reduced.

@@ -1,7 +1,7 @@
-// Arithmetic on the two registers of a 64-bit number, in the forms that compile best.
+// Arithmetic on registers, and on the two of a 64-bit number, in the forms that compile best.
 //
 // The engine is bound by the pipe that shifts, masks and adds with a carry. The other integer pipe
-// multiplies, and a product of 64 bits takes as long as four other instructions.
+// multiplies, and also adds. A product of 64 bits holds up both, for about three cycles.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,55 @@
 #include "device/intrinsics.cuh"
 
 namespace lehmer::kernels::ntt {
+
+// As a factor, it moves an addition to the multiplier. Every grid is one block high.
+LEHMER_DEVICE std::uint32_t hidden_one() {
+#ifdef __CUDA_ARCH__
+  return gridDim.y;
+#else
+  return 1;
+#endif
+}
+
+// a + b and a - b modulo 2^32 - 2, in one instruction of each pipe.
+constexpr LEHMER_HOST_DEVICE std::uint32_t add_carrying_two(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) {
+    asm("{ .reg .u32 carry; .reg .pred p; add.cc.u32 %0, %0, %1; addc.u32 carry, 0, 0;\n"
+        "setp.ne.u32 p, carry, 0; @p mad.lo.u32 %0, %0, %2, 2; }"
+        : "+r"(a)
+        : "r"(b), "r"(hidden_one()));
+    return a;
+  }
+#endif
+  return a + b + (a + b < a ? 2 : 0);
+}
+
+constexpr LEHMER_HOST_DEVICE std::uint32_t subtract_borrowing_two(std::uint32_t a,
+                                                                  std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) {
+    asm("{ .reg .u32 fits; .reg .pred p; sub.cc.u32 %0, %0, %1; subc.u32 fits, 0, -1;\n"
+        "setp.eq.u32 p, fits, 0; @p mad.lo.u32 %0, %0, %2, -2; }"
+        : "+r"(a)
+        : "r"(b), "r"(hidden_one()));
+    return a;
+  }
+#endif
+  return a - b - (a < b ? 2 : 0);
+}
+
+// x modulo `size`, which is more than half of it, in one instruction of each pipe.
+LEHMER_DEVICE std::uint32_t less_if_at_least(std::uint32_t x, std::uint32_t size) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .pred p; setp.ge.u32 p, %0, %1; @p mad.lo.u32 %0, %0, %2, %3; }"
+      : "+r"(x)
+      : "r"(size), "r"(hidden_one()), "r"(0 - size));
+  return x;
+#else
+  return x >= size ? x - size : x;
+#endif
+}
 
 // Bits Shift to Shift + 31.
 template <unsigned Shift>

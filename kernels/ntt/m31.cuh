@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "device/intrinsics.cuh"
+#include "ntt/halves.cuh"
 
 namespace lehmer::kernels::ntt {
 
@@ -24,7 +24,9 @@ struct M31 {
   // For x below 2^62 - 2^31 in size.
   static constexpr LEHMER_HOST_DEVICE M31 of(std::int64_t x) {
     const auto high = static_cast<std::uint32_t>(x >> bits);
-    return M31{2 * static_cast<std::uint32_t>(x)} + M31{2 * (high - (high >> bits))};
+    const auto upper = static_cast<std::int32_t>(upper_register(static_cast<std::uint64_t>(x)));
+    const auto sign = static_cast<std::uint32_t>(upper >> 31);
+    return M31{2 * static_cast<std::uint32_t>(x)} + M31{2 * (high + sign)};
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE std::uint64_t canonical() const {
@@ -34,6 +36,7 @@ struct M31 {
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 reduced() const { return *this; }
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor factor() const { return {twice / 2}; }
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor gained_factor() const { return factor(); }
+  static constexpr LEHMER_HOST_DEVICE M31 without_gain(Factor w) { return {2 * w.value}; }
 
   // For `shift` up to 31.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 times_two_to(std::uint32_t shift) const {

@@ -74,11 +74,15 @@ struct M61 {
     return reduced().times_two_to(bits - 2).gained_factor();
   }
 
-  // Multiplies by `gain` times this value.
+  // Multiplies by `gain` times this value, which must be from -1/4 to 5/4.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor gained_factor() const {
-    const std::uint64_t x = M61{value + (1ULL << 60) + (1ULL << 30)}.reduced().reduced().value;
+    const std::uint64_t x = M61{value + (1ULL << 60) + (1ULL << 30)}.reduced().value;
     return {static_cast<std::int32_t>(x & 0x7FFF'FFFF) - (1 << 30),
             static_cast<std::int32_t>(x >> 31) - (1 << 29)};
+  }
+
+  static constexpr LEHMER_HOST_DEVICE M61 without_gain(Factor w) {
+    return of(w.low + w.high * (std::int64_t{1} << 31));
   }
 
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Limbs limbs() const {

@@ -9,27 +9,6 @@
 
 namespace lehmer::kernels::ntt {
 
-// The first three powers of a root, each over F::gain.
-template <class F>
-struct LeafRoots {
-  // For a reduced value.
-  LEHMER_HOST_DEVICE explicit LeafRoots(Gaussian<F> root_over_gain)
-      : first(root_over_gain),
-        second(times(first, gained_twiddle(first))),
-        third(times(second, gained_twiddle(first))) {}
-
-  // Multiplies the root by the eighth root of unity.
-  LEHMER_HOST_DEVICE void turn() {
-    first = times_eighth_root(first);
-    second = times_i(second);
-    third = times_eighth_root(times_i(third));
-  }
-
-  Gaussian<F> first;
-  Gaussian<F> second;
-  Gaussian<F> third;
-};
-
 // Four points of each line, which are polynomials modulo y^4 - root^4. Their products come out
 // F::square_gain times too large.
 template <class F>
@@ -38,10 +17,19 @@ class Leaves {
   using Point = Gaussian<F>;
   static constexpr unsigned size = 4;
 
-  LEHMER_HOST_DEVICE void use(const LeafRoots<F>& roots) {
-    powers_[0] = gained_twiddle(roots.first);
-    powers_[1] = gained_twiddle(roots.second);
-    powers_[2] = gained_twiddle(roots.third);
+  // For a reduced value.
+  LEHMER_HOST_DEVICE void use(Point root_over_gain) {
+    powers_[0] = gained_twiddle(root_over_gain);
+    const Point second = times(root_over_gain, powers_[0]);
+    powers_[1] = gained_twiddle(second);
+    powers_[2] = gained_twiddle(times(second, powers_[0]));
+  }
+
+  // Multiplies the root by the eighth root of unity.
+  LEHMER_HOST_DEVICE void turn() {
+    powers_[0] = gained_twiddle(times_eighth_root(without_gain(powers_[0])));
+    powers_[1] = gained_twiddle(reduced(times_i(without_gain(powers_[1]))));
+    powers_[2] = gained_twiddle(times_eighth_root(times_i(without_gain(powers_[2]))));
   }
 
   template <Direction D>
@@ -60,15 +48,17 @@ class Leaves {
   }
 
   LEHMER_HOST_DEVICE void multiply_at(unsigned i, Point other_a, Point other_b) {
-    finish_at(i, times(a[i], gained_twiddle(other_a)), times(b[i], gained_twiddle(other_b)),
-              times(reduced(a[i]) - b[i], gained_twiddle(other_a - other_b)));
+    const auto by = [](Point other) { return gained_twiddle(reduced(other)); };
+    finish_at(i, times(a[i], by(other_a)), times(b[i], by(other_b)),
+              times(reduced(a[i]) - b[i], by(other_a - other_b)));
   }
 
   Point a[size]{};
   Point b[size]{};
 
  private:
-  // In bit-reversed order, y is the root times 1, -1, i and -i.
+  // In bit-reversed order, y is the root times 1, -1, i and -i. The products are left conjugated,
+  // as the way back takes them.
   LEHMER_HOST_DEVICE void finish_at(unsigned i, Point of_a, Point of_b, Point of_difference) {
     Point plus = of_difference;
     Point minus = times(of_difference, powers_[0]);
@@ -78,8 +68,8 @@ class Leaves {
       add_sub_turned(plus, minus);
     }
     const Point t = over<4>(i % 2 == 0 ? plus : minus);
-    a[i] = reduced(of_a - t);
-    b[i] = reduced(of_b - t);
+    a[i] = reduced(Point{of_a.re - t.re, t.im - of_a.im});
+    b[i] = reduced(Point{of_b.re - t.re, t.im - of_b.im});
   }
 
   Twiddle<F> powers_[size - 1]{};

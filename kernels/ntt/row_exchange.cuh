@@ -87,8 +87,8 @@ class RowExchange {
 
   static LEHMER_DEVICE unsigned threads() { return IsFull ? 8 * warp_threads : blockDim.x; }
   static LEHMER_DEVICE unsigned warps() { return threads() / warp_threads; }
-  static LEHMER_DEVICE unsigned warp() { return threadIdx.x / warp_threads; }
-  static LEHMER_DEVICE unsigned lane() { return threadIdx.x % warp_threads; }
+  static LEHMER_DEVICE unsigned warp() { return fresh_thread_index() / warp_threads; }
+  static LEHMER_DEVICE unsigned lane() { return fresh_thread_index() % warp_threads; }
 
  private:
   // Each 32 points of a line are a chunk. With its padding, no access meets a bank twice. A chunk
@@ -99,7 +99,7 @@ class RowExchange {
 
   // That of this thread and three others in the inner stage.
   [[nodiscard]] LEHMER_DEVICE Point* inner_chunk() const {
-    return cells_ + threadIdx.x / 4 * chunk_cells;
+    return cells_ + fresh_thread_index() / 4 * chunk_cells;
   }
 
   template <RowStage Stage>

@@ -5,53 +5,47 @@
 // the code stays in the instruction cache.
 #pragma once
 
-#include "ntt/points.cuh"
+#include "ntt/memory.cuh"
+#include "ntt/row_block.cuh"
 #include "ntt/row_exchange.cuh"
 
 namespace lehmer::kernels::ntt {
 
-template <class F, bool IsFull>
+template <class F, RowSize Size>
 class RowPart {
  public:
   using Point = Gaussian<F>;
 
-  LEHMER_DEVICE RowPart(const FieldArguments<F>& field, const Shape& shape, unsigned row_tile,
-                        unsigned part)
-      : field_(field),
-        stored_(field.points + (row_tile * shape.pitch() + (part << shape.log_part_points()) +
-                                cell_of<F>(threadIdx.x, 0))),
-        first_factor_(((row_tile << shape.log_parts) + part) * shape.factor_points() + threadIdx.x),
-        chunks_(IsFull ? 8 : shape.row_chunks()),
-        table_(field.row_twiddles +
-               (((shape.band_tile(row_tile) << shape.log_parts) + part) * Exchange::warps() +
-                Exchange::warp())) {}
+  LEHMER_DEVICE RowPart(const FieldArguments<F>& field, const Shape& shape)
+      : field_(field), shape_(shape), chunks_(is_full ? 8 : shape.row_chunks()) {}
 
   LEHMER_DEVICE void load() {
-    constexpr unsigned entries = std::extent_v<decltype(Twiddles::powers)>;
-    constexpr unsigned rounds = (entries + warp_threads - 1) / warp_threads;
-    const auto entry = [](unsigned i) {
-      return min(i * warp_threads + Exchange::lane(), entries - 1);
-    };
-    Twiddle<F> powers[rounds];
+    const RowBlock<Size> block(shape_);
+    const unsigned part = (shape_.band_tile(block.tile) << block.log_parts) + block.part;
+    const auto* const table = reinterpret_cast<const Quad*>(
+        field_.row_twiddles + (part * Exchange::warps() + Exchange::warp()));
+    auto* const own = reinterpret_cast<Quad*>(&exchange_.twiddles());
+    constexpr unsigned quads = sizeof(Twiddles) / sizeof(Quad);
     LEHMER_UNROLL
-    for (unsigned i = 0; i < rounds; ++i) powers[i] = load_once(table_->powers + entry(i));
-    LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i)
-      load_pair(stored(i < chunks_ ? i : 0), lines_.a[i], lines_.b[i]);
-    LEHMER_UNROLL
-    for (unsigned i = 0; i < rounds; ++i) {
-      if (i * warp_threads + Exchange::lane() < entries) {
-        exchange_.twiddles().powers[entry(i)] = powers[i];
-      }
+    for (unsigned first = 0; first < quads; first += warp_threads) {
+      const unsigned i = first + Exchange::lane();
+      if (i < quads) start_copy(own[i], table[i]);
     }
+    const Point* const cells = first_cell();
+    LEHMER_UNROLL
+    for (unsigned i = 0; i < 8; ++i) {
+      load_pair(cells + (i < chunks_ ? i : 0) * 2 * Exchange::threads(), lines_.a[i], lines_.b[i]);
+    }
+    finish_copies();
     __syncwarp();
     clear_missing_chunks();
   }
 
   LEHMER_DEVICE void store() const {
+    Point* const cells = first_cell();
     LEHMER_UNROLL
     for (unsigned i = 0; i < 8; ++i) {
-      if (i < chunks_) store_pair(stored(i), lines_.a[i], lines_.b[i]);
+      if (i < chunks_) store_pair(cells + i * 2 * Exchange::threads(), lines_.a[i], lines_.b[i]);
     }
   }
 
@@ -98,48 +92,56 @@ class RowPart {
   // W is multiplicative in the bits of a node's number.
   template <RowJob Job>
   LEHMER_DEVICE void pointwise() {
-    LeafRoots<F> roots(
-        times(load_constant(field_.leaf_turns + threadIdx.x % 4), powers_of(inner_twist())(0)));
+    const Point turn = load_constant(field_.leaf_turns + Exchange::lane() % 4);
     Leaves<F> leaves;
     exchange_.to_leaves(lines_, leaves);
+    leaves.use(times(turn, powers_of(inner_twist())(0)));
     LEHMER_NO_UNROLL
     for (unsigned half = 0; half < 2; ++half) {
-      leaves.use(roots);
-      if (has_work_in(2)) multiply<Job>(leaves, first_factor_ + half * 8 * Exchange::threads());
+      if (half != 0) leaves.turn();
+      if (has_work_in(2)) multiply<Job>(leaves, half);
       exchange_.swap_leaves(leaves);
-      roots.turn();
     }
     exchange_.from_leaves(leaves, lines_);
   }
 
  private:
-  using Exchange = RowExchange<F, IsFull>;
+  static constexpr bool is_full = Size != RowSize::brief;
+
+  // A split row is wanted again at once, and a brief one belongs to a small matrix.
+  static constexpr Caching caching =
+      Size == RowSize::full && F::bits == M61::bits ? Caching::streamed : Caching::kept;
+
+  using Exchange = RowExchange<F, is_full>;
   using Twiddles = WarpTwiddles<F>;
   static_assert(Twiddles::middle + 2 == Twiddles::outer &&
                 Twiddles::inverse_middle + 1 == Twiddles::outer);
 
   static LEHMER_DEVICE void load_pair(const Point* from, Point& a, Point& b) {
     if constexpr (std::is_same_v<F, M31>) {
-      const BothSides both = load_once(reinterpret_cast<const BothSides*>(from));
+      const BothSides both = load_point<caching>(*reinterpret_cast<const BothSides*>(from));
       a = both.leader;
       b = both.mirror;
     } else {
-      a = load_once(from);
-      b = load_once(from + cell_of<F>(0, 1));
+      a = load_point<caching>(from[0]);
+      b = load_point<caching>(from[cell_of<F>(0, 1)]);
     }
   }
 
   static LEHMER_DEVICE void store_pair(Point* to, Point a, Point b) {
     if constexpr (std::is_same_v<F, M31>) {
-      *reinterpret_cast<BothSides*>(to) = {a, b};
+      store_point<caching>(*reinterpret_cast<BothSides*>(to), {a, b});
     } else {
-      to[0] = a;
-      to[cell_of<F>(0, 1)] = b;
+      store_point<caching>(to[0], a);
+      store_point<caching>(to[cell_of<F>(0, 1)], b);
     }
   }
 
-  [[nodiscard]] LEHMER_DEVICE Point* stored(unsigned i) const {
-    return stored_ + i * 2 * Exchange::threads();
+  // This thread's.
+  [[nodiscard]] LEHMER_DEVICE Point* first_cell() const {
+    const RowBlock<Size> block(shape_);
+    return field_.points + (block.tile * shape_.pitch() + (block.part << shape_.log_part_points()) +
+                            cell_of<F>(fresh_thread_index(), 0));
   }
 
   // With zeros for the chunks that a short row lacks, the middle stage does a smaller radix.
@@ -153,13 +155,15 @@ class RowPart {
 
   // Of the stages of radix 8, counted from the outer one.
   [[nodiscard]] LEHMER_DEVICE bool has_work_in(unsigned stage) const {
-    return IsFull || stage == 1 || (stage == 2 && inner_twist() < chunks_);
+    return is_full || stage == 1 || (stage == 2 && inner_twist() < chunks_);
   }
 
   static LEHMER_DEVICE unsigned inner_twist() { return Exchange::lane() / 4; }
 
+  // The barriers keep the compiler from loading all the powers at once, which would spill.
   [[nodiscard]] LEHMER_DEVICE auto powers_of(unsigned twist) const {
     return [first = exchange_.twiddles().powers + twist](unsigned i) {
+      if (is_full && F::bits == M61::bits && i != 0 && i % 2 == 0) __syncwarp();
       return first[i * Twiddles::twists];
     };
   }
@@ -178,34 +182,42 @@ class RowPart {
     }
   }
 
-  template <Direction D, unsigned Size>
+  template <Direction D, unsigned Radix>
   LEHMER_DEVICE void outer_butterflies() {
-    constexpr unsigned count = 8 / Size;
+    constexpr unsigned count = 8 / Radix;
     LEHMER_UNROLL
     for (unsigned first = 0; first < count; ++first) {
-      Point a[Size];
-      Point b[Size];
+      Point a[Radix];
+      Point b[Radix];
       LEHMER_UNROLL
-      for (unsigned i = 0; i < Size; ++i) {
+      for (unsigned i = 0; i < Radix; ++i) {
         a[i] = lines_.a[first + i * count];
         b[i] = lines_.b[first + i * count];
       }
       butterfly<D>(powers_of(Twiddles::outer), a, b);
       LEHMER_UNROLL
-      for (unsigned i = 0; i < Size; ++i) {
+      for (unsigned i = 0; i < Radix; ++i) {
         lines_.a[first + i * count] = a[i];
         lines_.b[first + i * count] = b[i];
       }
     }
   }
 
+  // This thread's, for one of its two leaves.
+  [[nodiscard]] LEHMER_DEVICE Point* first_factor(unsigned half) const {
+    const RowBlock<Size> block(shape_);
+    const unsigned part = (block.tile << block.log_parts) + block.part;
+    return field_.factor +
+           (part * shape_.factor_points() + half * 8 * Exchange::threads() + fresh_thread_index());
+  }
+
   template <RowJob Job>
-  LEHMER_DEVICE void multiply(Leaves<F>& leaves, unsigned first_factor) const {
-    Point* const factor = field_.factor;
+  LEHMER_DEVICE void multiply(Leaves<F>& leaves, unsigned half) const {
+    Point* const factor = Job == RowJob::square ? nullptr : first_factor(half);
     leaves.template transform<Direction::forward>();
     LEHMER_UNROLL
     for (unsigned i = 0; i < Leaves<F>::size; ++i) {
-      const unsigned at = first_factor + 2 * i * Exchange::threads();
+      const unsigned at = 2 * i * Exchange::threads();
       if constexpr (Job == RowJob::prepare) {
         factor[at] = leaves.as_factor(leaves.a[i]);
         factor[at + Exchange::threads()] = leaves.as_factor(leaves.b[i]);
@@ -219,10 +231,8 @@ class RowPart {
   }
 
   const FieldArguments<F>& field_;
-  Point* stored_;  // this thread's first point
-  unsigned first_factor_;
+  const Shape& shape_;
   unsigned chunks_;
-  const Twiddles* table_;
   Exchange exchange_;
   Lines<F> lines_;
 };

@@ -1,6 +1,7 @@
 // The geometry of the integer engine's two passes. docs/ntt-engine.md explains it.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace lehmer::kernels::ntt {
@@ -10,7 +11,7 @@ struct Shape {
   std::uint32_t odd;            // 1, 3, 7, 9 or 21
   std::uint32_t log_band_rows;  // 3 or more
   std::uint32_t log_columns;
-  std::uint32_t log_parts;  // a block takes a row of over 2048 points in this many parts of 2048
+  std::uint32_t log_parts;  // a row of over 2048 points is split into this many parts of 2048
   std::uint32_t log_laps;   // so many column tiles, at most 16, take turns at a slot for a carry
 
   constexpr bool operator==(const Shape&) const = default;
@@ -31,10 +32,18 @@ struct Shape {
     return column_points() * (m61_bytes + m31_bytes);
   }
 
-  // A row tile is a row and its mirror: one part of them at a time, in one field. Each warp has
+  // A thread for each butterfly of 8 points. Three, six or seven warps would load a
+  // multiprocessor's four schedulers unevenly.
+  [[nodiscard]] constexpr std::uint32_t column_threads() const {
+    const std::uint32_t warps = (column_points() + 255) / 256;
+    return 32 * (warps == 5 ? warps : std::bit_ceil(warps));
+  }
+
+  // A row tile is a row and its mirror. A block takes one part of them, in one field. Each warp has
   // eight chunks of 32 points of both, or as many as there are.
   static constexpr std::uint32_t row_warp_bytes = 6016;
   [[nodiscard]] constexpr std::uint32_t row_tiles() const { return rows() / 2 + odd; }
+  [[nodiscard]] constexpr std::uint32_t row_blocks() const { return 2 * row_tiles() << log_parts; }
   [[nodiscard]] constexpr std::uint32_t log_part_points() const {
     return log_columns + 1 - log_parts;
   }

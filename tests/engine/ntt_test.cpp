@@ -27,12 +27,16 @@ class Ntt : public EngineFixture {
   }
 };
 
-// Each outer radix, with up to two stages after it.
+// Each radix of the root, with up to three stages after it, alone and after each odd factor.
 TEST_P(Ntt, EveryColumnShapeIsExact) {
   for (std::uint32_t log_rows = 3; log_rows <= 10; ++log_rows) expect_exact({1, log_rows, 5, 0, 0});
   for (const std::uint32_t odd : {3, 7, 9, 21}) {
     expect_exact({odd, 3, 5, 0, 0});
     expect_exact({odd, 5, 5, 0, 0});
+  }
+  for (const Shape& shape : {Shape{3, 4, 5, 0, 0}, Shape{9, 6, 5, 0, 0}, Shape{3, 7, 5, 0, 0},
+                             Shape{7, 7, 5, 0, 0}, Shape{3, 8, 5, 0, 0}}) {
+    expect_exact(shape);
   }
 }
 

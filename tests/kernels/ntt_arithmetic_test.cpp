@@ -58,9 +58,7 @@ class Field : public testing::Test {
     const mpz_class turned = integer(z.im) * integer(w.im);
     const mpz_class up = integer(z.re) * integer(w.im);
     const mpz_class across = integer(z.im) * integer(w.re);
-    const Twiddle<F> twiddle = gained_twiddle(w);
-    const Gaussian<F> product = times<Direction::forward>(z, twiddle);
-    const Gaussian<F> quotient = times<Direction::inverse>(z, twiddle);
+    const Gaussian<F> product = times(z, gained_twiddle(reduced(w)));
     const auto [of_z, of_w, of_difference] = squares(z, w);
     ASSERT_TRUE(
         is_square_of(of_z, integer(z.re), integer(z.im)) &&
@@ -69,9 +67,7 @@ class Field : public testing::Test {
         is_reduced_form_of(z.re * w.re.factor(), straight) &&
         is_reduced_form_of(dot(z.re, w.re.factor(), z.im, w.im.factor()), straight + turned) &&
         is_reduced_form_of(product.re, F::gain * (straight - turned)) &&
-        is_reduced_form_of(product.im, F::gain * (across + up)) &&
-        is_reduced_form_of(quotient.re, F::gain * (straight + turned)) &&
-        is_reduced_form_of(quotient.im, F::gain * (across - up)))
+        is_reduced_form_of(product.im, F::gain * (across + up)))
         << integer(z.re) << " " << integer(z.im) << " " << integer(w.re) << " " << integer(w.im);
   }
 };
@@ -86,6 +82,16 @@ TYPED_TEST(Field, MultipliesAtTheEndsOfItsRanges) {
   }
   for (const auto z : points) {
     for (const auto w : points) ASSERT_NO_FATAL_FAILURE(this->check_products(z, w));
+  }
+}
+
+TEST(M61, AGainedFactorKeepsItsBoundsAtTheEndsOfItsRange) {
+  constexpr std::int64_t quarter = std::int64_t{1} << 59;
+  constexpr std::int64_t turn = 2 * quarter - (1 << 30);
+  for (const std::int64_t x : {-quarter, turn - 2, turn - 1, turn, 4 * quarter, 5 * quarter}) {
+    const auto [low, high] = M61::of(x).gained_factor();
+    EXPECT_TRUE(-(1 << 30) <= low && low < 1 << 30 && -(1 << 29) <= high && high < 1 << 29) << x;
+    EXPECT_EQ(M61::without_gain({low, high}).canonical(), M61::of(x).canonical());
   }
 }
 
@@ -135,7 +141,11 @@ struct Range {
     return {};
   }
 
-  [[nodiscard]] Factor gained_factor() const { return factor(); }
+  [[nodiscard]] Factor gained_factor() const {
+    expect_from_to(-0.25, 1.25);
+    return {};
+  }
+  static Range without_gain(Factor /*w*/) { return {-1, 1}; }
   [[nodiscard]] Range over_root_two() const { return reduced(); }
 
   [[nodiscard]] Range times_two_to(int shift) const {
@@ -172,32 +182,16 @@ void expect_from_to(const Gaussian<Range> (&x)[Size], double least, double most)
   }
 }
 
-template <unsigned Size, class Twist>
-void follow_butterflies(Gaussian<Range> input, const Twist& twist) {
+template <unsigned Size>
+void follow_butterflies() {
+  const auto any_twist = [](unsigned /*i*/) { return Twiddle<Range>{}; };
   Gaussian<Range> x[Size];
-  std::ranges::fill(x, input);
-  butterfly<Direction::forward>(twist, x);
+  std::ranges::fill(x, any_point);
+  butterfly<Direction::forward>(any_twist, x);
   expect_from_to(x, -3, 3);
   std::ranges::fill(x, Gaussian<Range>{});
-  butterfly<Direction::inverse>(twist, x);
+  butterfly<Direction::inverse>(any_twist, x);
   expect_from_to(x, 0, 1);
-}
-
-constexpr auto any_twist = [](unsigned /*i*/) { return Twiddle<Range>{}; };
-
-template <Direction D>
-void follow_double_butterfly(double least, double most) {
-  Gaussian<Range> lower[8];
-  Gaussian<Range> upper[8];
-  double_butterfly<D>(any_twist, lower, upper);
-  expect_from_to(lower, least, most);
-  expect_from_to(upper, least, most);
-}
-
-template <unsigned... Size>
-void follow_butterflies() {
-  (follow_butterflies<Size>({}, NoTwist{}), ...);
-  (follow_butterflies<Size>(any_point, any_twist), ...);
 }
 
 template <unsigned Size>
@@ -208,20 +202,32 @@ void follow_odd_dft() {
 }
 
 TEST(M61Ranges, HoldInEveryButterfly) {
-  follow_butterflies<2, 4, 8>();
-  follow_double_butterfly<Direction::forward>(-3, 3);
-  follow_double_butterfly<Direction::inverse>(0, 1);
+  follow_butterflies<2>();
+  follow_butterflies<4>();
+  follow_butterflies<8>();
   follow_odd_dft<3>();
   follow_odd_dft<7>();
   follow_odd_dft<9>();
 }
 
+// So it may go straight to the carries.
+TEST(M61Ranges, ARadixOfTwoLeavesValuesThatCanBeUnweighted) {
+  Gaussian<Range> x[2];
+  dft(x);
+  Range lower[1];
+  Range upper[1];
+  add_sub_each(lower, upper);
+  for (const Range range : {x[0].re, x[1].im, lower[0], upper[0]}) {
+    range.times_two_to(M61::bits - 1).expect_from_to(-1, 1.5);
+    range.expect_from_to(-1, 1);
+  }
+}
+
 TEST(M61Ranges, HoldInThePointwiseStep) {
   for (const bool is_square : {true, false}) {
-    LeafRoots<Range> roots({});
-    roots.turn();
     Leaves<Range> leaves;
-    leaves.use(roots);
+    leaves.use({});
+    leaves.turn();
     std::ranges::fill(leaves.a, any_point);
     std::ranges::fill(leaves.b, any_point);
     leaves.transform<Direction::forward>();

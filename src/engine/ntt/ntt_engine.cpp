@@ -22,11 +22,8 @@ cuda::Block row_block(const Shape& shape, CardLimits limits) {
   return block_of(32 * shape.row_warps(), shape.row_bytes(), limits);
 }
 
-// A thread for each butterfly of 8 points. Three, six or seven warps would load a multiprocessor's
-// four schedulers unevenly.
 cuda::Block column_block(const Shape& shape, CardLimits limits) {
-  const std::uint32_t warps = (shape.column_points() + 255) / 256;
-  return block_of(32 * (warps == 5 ? warps : std::bit_ceil(warps)), shape.column_bytes(), limits);
+  return block_of(shape.column_threads(), shape.column_bytes(), limits);
 }
 
 // A multiplicand has so many of M61, and then as many of M31.
@@ -39,13 +36,16 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
   NttEngine(const Shape& shape, Exponent exponent, CardLimits limits)
       : TwoPassEngine(WordLayout(exponent, 2 * shape.fft_length()), shape.fft_length(),
                       spectrum_points(shape) * (Shape::m61_bytes + Shape::m31_bytes),
-                      {row_pass(shape), 2 * shape.row_tiles(), row_block(shape, limits)},
-                      {column_pass(), shape.column_tiles(), column_block(shape, limits)}),
+                      {row_pass(shape), shape.row_blocks(), row_block(shape, limits)},
+                      {column_pass(shape, {exponent, shape.fft_length()}), shape.column_tiles(),
+                       column_block(shape, limits)}),
         arguments_(make_ntt_tables(tables(), shape, check_weights(), iteration_state())),
         matrix_(stream(), std::size_t{shape.row_tiles()} * shape.pitch()),
+        split_counts_(stream(), std::size_t{2} * shape.row_tiles()),
         carries_(stream(), std::size_t{column_tiles() >> shape.log_laps} * shape.rows()) {
     arguments_.m61.points = matrix_.m61.data();
     arguments_.m31.points = matrix_.m31.data();
+    arguments_.split_counts = split_counts_.data();
     arguments_.tickets = tickets();
     arguments_.carries = carries_.data();
   }
@@ -69,19 +69,19 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
 
   // The ruler's word is in the first band, and there at 2.
   template <class F>
-  void correlate_in(const FieldArguments<F>& field, std::size_t first_point) {
+  void correlate_in(std::size_t first_point) {
     const Shape& shape = arguments_.shape;
     std::uint32_t word = 2;
     while (word % shape.odd != 0) word += shape.fft_length() / shape.odd;
     correlator().launch(kernels::FieldPairs<F>{
         static_cast<std::uint32_t>(spectrum_points(shape) / 2), 32 * shape.row_warps(), first_point,
         static_cast<const Gaussian<F>*>(ruler(word)),
-        field.weights.log_at(check_weights().of_word(word).phase)});
+        weight_log(F::bits, iteration_state().grid, word)});
   }
 
   void run_correlation() override {
-    correlate_in(arguments_.m61, 0);
-    correlate_in(arguments_.m31, first_of_m31());
+    correlate_in<M61>(0);
+    correlate_in<M31>(first_of_m31());
   }
 
   [[nodiscard]] std::size_t most_operands() const override {
@@ -115,6 +115,7 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
 
   Arguments arguments_;
   Points matrix_;
+  Buffer<SplitCounts> split_counts_;
   Buffer<std::uint64_t> carries_;
 };
 

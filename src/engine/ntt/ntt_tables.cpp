@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "engine/ntt/column_plan.hpp"
 #include "ntt/odd_dft.cuh"
 
 namespace lehmer {
@@ -106,38 +107,68 @@ std::vector<WarpTwiddles<F>> row_table(const TreeRoots<F>& roots, const Shape& s
 }
 
 template <class F>
-FieldArguments<F> make_field(ConstantTables& tables, const Shape& shape,
-                             const kernels::WordGrid& grid) {
+FieldArguments<F> make_field(ConstantTables& tables, const Shape& shape) {
   const TreeRoots<F> roots;
   const auto leaf_turn = [&](std::uint32_t j) { return over<F::gain>(roots.of(8 * j)); };
   return {.points = nullptr,
           .factor = nullptr,
           .twiddles = tables.add(tree_table(roots, shape)),
           .row_twiddles = tables.add(row_table(roots, shape)),
-          .leaf_turns = tables.add(tabulate(4, leaf_turn)),
-          .weights = kernels::RootOfTwo<F::bits>(grid)};
+          .leaf_turns = tables.add(tabulate(4, leaf_turn))};
+}
+
+std::uint32_t phase_of(const kernels::WordGrid& grid, std::uint64_t word) {
+  return static_cast<std::uint32_t>(word * (grid.length - grid.wide_words) % grid.length);
+}
+
+WordMark mark_of(const kernels::WordGrid& grid, const Shape& shape, std::uint64_t word) {
+  return {~phase_of(grid, word), weight_log(M61::bits, grid, word),
+          weight_log(M31::bits, grid, word), static_cast<std::uint32_t>(word % shape.odd)};
+}
+
+WordStep step_to(const WordMark& mark, const kernels::WordGrid& grid) {
+  return {grid.length - ~mark.lag, (mark.m61_log + M61::bits - 1) % M61::bits,
+          (mark.m31_log + M31::bits - 1) % M31::bits, mark.band};
 }
 
 }  // namespace
 
+std::uint32_t weight_log(std::uint32_t bits, const kernels::WordGrid& grid, std::uint64_t word) {
+  std::uint32_t per_phase = 1;
+  while (per_phase * (grid.length % bits) % bits != 1) ++per_phase;
+  return phase_of(grid, word) % bits * per_phase % bits;
+}
+
 Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const CheckWeights& check,
                           kernels::IterationState state) {
-  const auto every = [&](std::uint64_t words_apart, std::uint32_t count) {
-    return tables.add(
-        tabulate(count, [&](std::uint32_t i) { return check.of_word(i * words_apart); }));
-  };
-  const auto step = [&](std::uint32_t words) { return check.of_step<std::int64_t>(words); };
   const kernels::WordGrid& grid = state.grid;
+  ColumnPlan plan = plan_columns(shape);
+  plan.stages.shares = tables.add(plan.shares);
+  const std::uint64_t row_words = 2 * shape.columns();
+  const auto every = [&](std::uint64_t words_apart, std::uint32_t count, const auto& of_word) {
+    return tables.add(tabulate(count, [&](std::uint32_t i) { return of_word(i * words_apart); }));
+  };
+  const auto mark = [&](std::uint64_t word) { return mark_of(grid, shape, word); };
+  const auto step = [&](std::uint64_t words) { return step_to(mark(words), grid); };
+  const auto row_check = [&](std::uint64_t word) { return check.of_word(word); };
+  const auto tile_check = [&](std::uint64_t word) { return check.of_word(word).weight; };
+  const auto check_step = [&](std::uint32_t words) { return check.of_step<std::int64_t>(words); };
   return {.shape = shape,
-          .m61 = make_field<M61>(tables, shape, grid),
-          .m31 = make_field<M31>(tables, shape, grid),
+          .m61 = make_field<M61>(tables, shape),
+          .m31 = make_field<M31>(tables, shape),
           .state = state,
           .half_grid = {grid.exponent, 2 * grid.length},
           .halves = nullptr,
-          .row_starts = every(2 * shape.columns(), shape.rows()),
-          .tile_steps = every(chain_words, shape.column_tiles()),
-          .check_steps = {step(0), step(1), step(2), step(3)},
-          .odd_reciprocal = 0x7FFF'FFFF / shape.odd + 1,
+          .split_counts = nullptr,
+          .places = plan.places,
+          .stages = plan.stages,
+          .row_marks = every(row_words, shape.column_threads(), mark),
+          .round_step = step(row_words * shape.column_threads()),
+          .tile_steps = every(chain_words, shape.column_tiles(), step),
+          .word_step = step(1),
+          .row_checks = every(row_words, shape.rows(), row_check),
+          .tile_checks = every(chain_words, shape.column_tiles(), tile_check),
+          .check_steps = {check_step(0), check_step(1), check_step(2), check_step(3)},
           .tickets = {},
           .carries = nullptr};
 }

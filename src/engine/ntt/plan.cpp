@@ -15,7 +15,7 @@ using kernels::ntt::Shape;
 
 constexpr std::array odd_factors{1U, 3U, 7U, 9U, 21U};
 constexpr std::uint32_t max_tile_bytes = 48 << 10;
-constexpr std::uint32_t max_slot_bytes = 4 << 20;
+constexpr std::uint32_t max_slot_bytes = 2 << 20;
 
 bool is_ntt_length(std::uint32_t fft_length) {
   return fft_length >= 2U << 10 && fft_length <= 32U << 20 && fft_length % 1024 == 0 &&

@@ -201,6 +201,7 @@ inline void sincospi(double x, double* sine, double* cosine) {
   *cosine = static_cast<double>(std::cos(pi * x));
 }
 
+inline void __threadfence() {}
 inline void __syncwarp() { emulator::warp_barrier(); }
 
 template <class T>
