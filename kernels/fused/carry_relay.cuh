@@ -58,9 +58,15 @@ class CarryRelay : public TileRing {
     thirds_slot(ticket(), position) = thirds;
   }
 
-  [[nodiscard]] LEHMER_DEVICE std::uint32_t collect_thirds(unsigned position) const {
+  // Before `collect`, so that the two wait for memory together.
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t peek_thirds(unsigned position) const {
+    return thirds_slot(ticket() - 1, position);
+  }
+
+  // `thirds` is from `peek_thirds`, or 0.
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t collect_thirds(unsigned position,
+                                                           std::uint32_t thirds) const {
     volatile std::uint32_t& slot = thirds_slot(ticket() - 1, position);
-    std::uint32_t thirds = slot;
     for (std::uint32_t polls = 1; thirds == 0 && is_patient(polls); ++polls) thirds = slot;
     slot = 0;
     return thirds;

@@ -69,10 +69,12 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     const auto triples = [&] { return Job != ColumnJob::iterate && tile.notes.multiplier != 1; };
     if (triples()) relay.post_thirds(chains.triple_last_words(), position);
     if (relay.only_posts()) return;
+    const bool peeks = Job == ColumnJob::iterate_any && triples();
+    const std::uint32_t thirds = peeks ? relay.peek_thirds(position) : 0;
     relay.collect(carries, position);
     chains.absorb(carries);
     if (triples()) {
-      chains.triple_other_words(relay.collect_thirds(position));
+      chains.triple_other_words(relay.collect_thirds(position, thirds));
     } else if (Job != ColumnJob::iterate && arguments.spreads_carries) {
       chains.spread();
     }
