@@ -42,7 +42,7 @@ using Pm1Faults = EngineFixture;
 // The factor is 2 k p + 1 with k = 17 61, so it needs both stages.
 TEST_P(Pm1Faults, LoseNoFactor) {
   constexpr Exponent p = 31327;
-  std::mt19937 random(1);
+  std::mt19937 random(5);
   std::uint32_t operations = 0;
   std::uint32_t struck = ~0U;
   const auto strike = [&](Engine& /*engine*/) {
