@@ -27,7 +27,7 @@ class Ntt : public EngineFixture {
   }
 };
 
-// Each radix of the root, with up to three stages after it, alone and after each odd factor.
+// Each radix of the root, with up to three stages after it, and each odd factor before some.
 TEST_P(Ntt, EveryColumnShapeIsExact) {
   for (std::uint32_t log_rows = 3; log_rows <= 10; ++log_rows) expect_exact({1, log_rows, 5, 0, 0});
   for (const std::uint32_t odd : {3, 7, 9, 21}) {

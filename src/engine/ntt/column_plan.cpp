@@ -114,7 +114,9 @@ class ColumnPlanner {
 
   // Where a whole warp has node 0.
   static void leave_out_twists_by_one(std::span<Share> shares) {
-    const auto has_twist = [](Share share) { return share.second % Share::none != 0; };
+    const auto has_twist = [](Share share) {
+      return share.second != 0 && share.second != Share::none;
+    };
     for (; !shares.empty(); shares = shares.subspan(lanes)) {
       if (std::ranges::any_of(shares.first(lanes), has_twist)) continue;
       for (Share& share : shares.first(lanes)) share.second = Share::none;

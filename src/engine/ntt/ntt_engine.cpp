@@ -76,7 +76,7 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
     correlator().launch(kernels::FieldPairs<F>{
         static_cast<std::uint32_t>(spectrum_points(shape) / 2), 32 * shape.row_warps(), first_point,
         static_cast<const Gaussian<F>*>(ruler(word)),
-        weight_log(F::bits, iteration_state().grid, word)});
+        weight_log(F::bits, shape.fft_length(), check_weights().of_word(word).phase)});
   }
 
   void run_correlation() override {

@@ -117,15 +117,6 @@ FieldArguments<F> make_field(ConstantTables& tables, const Shape& shape) {
           .leaf_turns = tables.add(tabulate(4, leaf_turn))};
 }
 
-std::uint32_t phase_of(const kernels::WordGrid& grid, std::uint64_t word) {
-  return static_cast<std::uint32_t>(word * (grid.length - grid.wide_words) % grid.length);
-}
-
-WordMark mark_of(const kernels::WordGrid& grid, const Shape& shape, std::uint64_t word) {
-  return {~phase_of(grid, word), weight_log(M61::bits, grid, word),
-          weight_log(M31::bits, grid, word), static_cast<std::uint32_t>(word % shape.odd)};
-}
-
 WordStep step_to(const WordMark& mark, const kernels::WordGrid& grid) {
   return {grid.length - ~mark.lag, (mark.m61_log + M61::bits - 1) % M61::bits,
           (mark.m31_log + M31::bits - 1) % M31::bits, mark.band};
@@ -133,10 +124,10 @@ WordStep step_to(const WordMark& mark, const kernels::WordGrid& grid) {
 
 }  // namespace
 
-std::uint32_t weight_log(std::uint32_t bits, const kernels::WordGrid& grid, std::uint64_t word) {
+std::uint32_t weight_log(std::uint32_t bits, std::uint32_t fft_length, std::uint32_t phase) {
   std::uint32_t per_phase = 1;
-  while (per_phase * (grid.length % bits) % bits != 1) ++per_phase;
-  return phase_of(grid, word) % bits * per_phase % bits;
+  while (per_phase * (fft_length % bits) % bits != 1) ++per_phase;
+  return phase % bits * per_phase % bits;
 }
 
 Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const CheckWeights& check,
@@ -148,7 +139,12 @@ Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const Chec
   const auto every = [&](std::uint64_t words_apart, std::uint32_t count, const auto& of_word) {
     return tables.add(tabulate(count, [&](std::uint32_t i) { return of_word(i * words_apart); }));
   };
-  const auto mark = [&](std::uint64_t word) { return mark_of(grid, shape, word); };
+  const auto mark = [&](std::uint64_t word) {
+    const std::uint32_t phase = check.of_word(word).phase;
+    return WordMark{~phase, weight_log(M61::bits, grid.length, phase),
+                    weight_log(M31::bits, grid.length, phase),
+                    static_cast<std::uint32_t>(word % shape.odd)};
+  };
   const auto step = [&](std::uint64_t words) { return step_to(mark(words), grid); };
   const auto row_check = [&](std::uint64_t word) { return check.of_word(word); };
   const auto tile_check = [&](std::uint64_t word) { return check.of_word(word).weight; };

@@ -11,7 +11,7 @@ namespace lehmer {
 kernels::ntt::Arguments make_ntt_tables(ConstantTables& tables, const kernels::ntt::Shape& shape,
                                         const CheckWeights& check, kernels::IterationState state);
 
-// To base 2, of a word's weight modulo 2^bits - 1.
-std::uint32_t weight_log(std::uint32_t bits, const kernels::WordGrid& grid, std::uint64_t word);
+// To base 2, of the weight of a word with this phase, modulo 2^bits - 1.
+std::uint32_t weight_log(std::uint32_t bits, std::uint32_t fft_length, std::uint32_t phase);
 
 }  // namespace lehmer
