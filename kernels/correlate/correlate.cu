@@ -32,10 +32,11 @@ LEHMER_DEVICE void sum_tile(const typename R::Point* centre, const typename R::F
     LEHMER_UNROLL
     for (int m = 0; m < tile; ++m) sums[m] = R::with_term(sums[m], before[m], after[m], weight);
   };
-  // After as many steps as a tile has sums, the registers are back in their places.
+  // After as many steps as a tile has sums, the registers are back in their places. On sm_61,
+  // which multiplies in halves, so many at once would spill.
   int i = 1;
   LEHMER_NO_UNROLL
-  for (; i + tile <= count; i += tile) {
+  for (; LEHMER_ARCHITECTURE / 100 != 6 && i + tile <= count; i += tile) {
     LEHMER_UNROLL
     for (int j = 0; j < tile; ++j) step(i + j);
   }

@@ -18,11 +18,9 @@ class Group {
         block_weight_(tables.block_weights[index / carry_threads]),
         block_phase_(tables.block_starts[index / carry_threads].phase) {
     const PhaseAndWeight step = tables.thread_steps[index % carry_threads];
-    phases_[0] = grid.add_phases(block_phase_, step.phase);
+    set_phases(grid.add_phases(block_phase_, step.phase));
     check_weight_ = step.weight.halved_if(phases_[0] < block_phase_);
     expose(Site::weight, check_weight_);
-    LEHMER_UNROLL
-    for (std::uint32_t i = 1; i < Size; ++i) phases_[i] = grid.next_phase(phases_[i - 1]);
   }
 
   LEHMER_DEVICE void load(const std::int32_t* words) {
@@ -53,6 +51,8 @@ class Group {
 
   // Adds the carry out of the group before. The last word keeps what is left of it.
   LEHMER_DEVICE void absorb(std::int64_t sum) {
+    // A long group would spill if it kept all that follows from its phases.
+    if constexpr (Size == long_group_words) set_phases(opaque(phases_[0]));
     LEHMER_UNROLL
     for (std::uint32_t i = 0; i < Size; ++i) {
       note_carry(sum, i);
@@ -86,6 +86,12 @@ class Group {
   }
 
  private:
+  LEHMER_DEVICE void set_phases(std::uint32_t first) {
+    phases_[0] = first;
+    LEHMER_UNROLL
+    for (std::uint32_t i = 1; i < Size; ++i) phases_[i] = grid_.next_phase(phases_[i - 1]);
+  }
+
   // For words in rising order.
   template <class Integer>
   LEHMER_DEVICE void add_to(WeightedSum<Integer>& sum, Integer value,

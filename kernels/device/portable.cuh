@@ -6,6 +6,13 @@
 #define LEHMER_HOST_DEVICE __host__ __device__ __forceinline__
 #define LEHMER_DEVICE __device__ __forceinline__
 
+// That of this compilation, such as 860 for sm_86, or 0 for the host.
+#ifdef __CUDA_ARCH__
+#define LEHMER_ARCHITECTURE __CUDA_ARCH__
+#else
+#define LEHMER_ARCHITECTURE 0
+#endif
+
 // Keeps a kernel's arguments from being copied when a reference to them is taken.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define LEHMER_GRID_CONSTANT const

@@ -161,7 +161,8 @@ class Chains {
     return carried_.total() * base_.check;
   }
 
-  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words() const {
+  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words() {
+    base_.lag = opaque(base_.lag);  // as in `normalize`
     Sum sum;
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
