@@ -37,6 +37,11 @@ struct CheckNumber {
         upper_register(wide_mul_add(multiple, -static_cast<std::int32_t>(modulus), x)));
   }
 
+  // A number below 2^44 in size that is congruent to x. Both are in two's complement.
+  static LEHMER_HOST_DEVICE std::uint64_t folded(std::uint64_t x) {
+    return wide_mul_add(static_cast<std::int32_t>(upper_register(x)), radix, x & 0xFFFF'FFFF);
+  }
+
   // From a form between -q and q.
   static LEHMER_HOST_DEVICE CheckNumber of_signed_form(std::int32_t x) {
     const auto bits = static_cast<std::uint32_t>(x);

@@ -18,14 +18,9 @@ struct alignas(8) PhaseAndWeight {
   CheckNumber weight;
 };
 
-// The weight of a step, as WeightedSum<Integer> takes it: below 2^30 in size, and with a factor
-// 2^32 for each that the sum will lose.
-template <class Integer>
-struct StepWeight {
-  static StepWeight of(CheckNumber weight) {
-    for (std::size_t bytes = 0; bytes < sizeof(Integer); bytes += 4) {
-      weight = weight * CheckNumber::of(CheckNumber::radix);
-    }
+// The form of a step's weight, and of half that, each below 2^30 in size.
+struct alignas(8) BalancedWeight {
+  static BalancedWeight of(CheckNumber weight) {
     const auto balanced = [](CheckNumber x) {
       return static_cast<std::int32_t>(
           x.form > CheckNumber::modulus / 2 ? x.form - CheckNumber::modulus : x.form);
@@ -33,28 +28,40 @@ struct StepWeight {
     return {balanced(weight), balanced(weight.halved_if(true))};
   }
 
+  [[nodiscard]] LEHMER_HOST_DEVICE std::int32_t after(bool has_wrapped) const {
+    return has_wrapped ? halved : whole;
+  }
+
   std::int32_t whole;
   std::int32_t halved;
 };
 
-// Of values of 32 bits, or of 64 that are below 2^61 in size.
+// The same as WeightedSum<Integer> takes it, with a factor 2^32 for each that the sum will lose.
+template <class Integer>
+struct StepWeight : BalancedWeight {
+  static StepWeight of(CheckNumber weight) {
+    for (std::size_t bytes = 0; bytes < sizeof(Integer); bytes += 4) {
+      weight = weight * CheckNumber::of(CheckNumber::radix);
+    }
+    return {BalancedWeight::of(weight)};
+  }
+};
+
+// Of values of 32 bits, or of 64 that are below 2^62 - 2^41 in size.
 template <class Integer>
 class WeightedSum {
  public:
-  // There is room for this many terms between two calls of `fold`.
+  // There is room for this many terms after a call of `fold`, and for one more before the first.
   static constexpr int room = 3;
 
   LEHMER_HOST_DEVICE void add(Integer value, const StepWeight<Integer>& step, bool has_wrapped) {
     const std::int32_t term = sizeof(Integer) == 4
                                   ? static_cast<std::int32_t>(value)
                                   : CheckNumber::over_radix(static_cast<std::uint64_t>(value));
-    sum_ = wide_mul_add(term, has_wrapped ? step.halved : step.whole, sum_);
+    sum_ = wide_mul_add(term, step.after(has_wrapped), sum_);
   }
 
-  LEHMER_HOST_DEVICE void fold() {
-    sum_ = wide_mul_add(static_cast<std::int32_t>(upper_register(sum_)), CheckNumber::radix,
-                        sum_ & 0xFFFF'FFFF);
-  }
+  LEHMER_HOST_DEVICE void fold() { sum_ = CheckNumber::folded(sum_); }
 
   LEHMER_HOST_DEVICE void triple() {
     fold();
@@ -62,9 +69,7 @@ class WeightedSum {
   }
 
   [[nodiscard]] LEHMER_HOST_DEVICE CheckNumber total() const {
-    WeightedSum folded = *this;
-    folded.fold();
-    return CheckNumber::of_signed_form(CheckNumber::over_radix(folded.sum_));
+    return CheckNumber::of_signed_form(CheckNumber::over_radix(CheckNumber::folded(sum_)));
   }
 
  private:

@@ -51,6 +51,19 @@ constexpr std::uint32_t cell_of(std::uint32_t column, std::uint32_t side) {
   return sizeof(Gaussian<F>) == 8 ? 2 * column + side : 2 * (column + side) - column % 2;
 }
 
+// The matrix has a cell at the sum of these two. A run of M31 is only 32 bytes, so those of row
+// tiles t and t + 4 alternate. The column pass then moves 64 bytes at a time in both fields.
+template <class F>
+constexpr std::uint32_t row_tile_offset(const Shape& shape, std::uint32_t tile) {
+  if constexpr (F::bits == M61::bits) return tile * shape.pitch();
+  return (tile / 8 * 8 + tile % 4 * 2) * shape.pitch() + (tile & run_cells);
+}
+
+template <class F>
+constexpr std::uint32_t cell_offset(std::uint32_t cell) {
+  return F::bits == M61::bits ? cell : 2 * cell - cell % run_cells;
+}
+
 // A column's two cells of M31.
 struct alignas(16) BothSides {
   Gaussian<M31> leader;
@@ -64,13 +77,19 @@ inline constexpr unsigned chain_words = 4;
 // suits a word of over 32 bits, and then only two words of a chain wait for the carry into it.
 constexpr bool has_long_words(const WordGrid& grid) { return grid.narrow_width > 32; }
 
+// The exact check's weights of a chain's later words, relative to its first.
+struct ChainWeights {
+  BalancedWeight of_word[chain_words - 1];
+  BalancedWeight of_short;  // that of word 1, over 2^32
+};
+
 // For code that serves every odd factor of a length.
 inline constexpr unsigned any_odd = 63;
 
 // What each of the two fields has.
 template <class F>
 struct FieldArguments {
-  Gaussian<F>* points;  // for each row tile, its two rows interleaved, and some padding
+  Gaussian<F>* points;  // the matrix, by row_tile_offset and cell_offset
   Gaussian<F>* factor;  // a multiplicand's spectrum
 
   const Twiddle<F>* twiddles;
@@ -108,9 +127,9 @@ struct Arguments {
   WordStep word_step;
 
   // The same for the exact check.
-  const PhaseAndWeight* row_checks;
-  const CheckNumber* tile_checks;
-  StepWeight<std::int64_t> check_steps[chain_words];
+  const StepWeight<std::int64_t>* row_checks;
+  const PhaseAndWeight* tile_checks;
+  ChainWeights check_steps;
 
   Tickets tickets;
   std::uint64_t* carries;  // one for each row of each column tile of a lap

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ntt/arguments.hpp"
+#include "ntt/chain_sum.cuh"
 #include "ntt/coefficient.cuh"
 #include "ntt/tile_points.cuh"
 
@@ -16,6 +17,20 @@ LEHMER_DEVICE std::uint32_t advance(const Arguments& arguments, WordMark& mark,
   return advance_weights(mark, step, arguments.state.grid.length, base);
 }
 
+// A Subtrahend by its row and its word of the chain. In other tiles it has no row.
+struct TileSubtrahend {
+  LEHMER_DEVICE TileSubtrahend(const Shape& shape, unsigned tile_index, Subtrahend two)
+      : row((two.word / chain_words & (shape.column_tiles() - 1)) == tile_index
+                ? two.word / 2 >> shape.log_columns
+                : ~0U),
+        word(two.word % chain_words),
+        bit(two.bit) {}
+
+  unsigned row;
+  unsigned word;
+  unsigned bit;
+};
+
 template <unsigned Odd, bool HasLongWords>
 class Chain {
  public:
@@ -26,6 +41,7 @@ class Chain {
     unsigned first;
     unsigned end;
   };
+  static LEHMER_DEVICE Span all() { return {0, size}; }
   static LEHMER_DEVICE Span waiting() { return {0, HasLongWords ? 2 : size}; }
   static LEHMER_DEVICE Span settled() { return {waiting().end, size}; }
 
@@ -51,18 +67,25 @@ class Chain {
     }
   }
 
+  // Whether its thread has another.
+  [[nodiscard]] LEHMER_DEVICE bool has_successor() const {
+    return row_ + blockDim.x < arguments_.shape.rows();
+  }
+
   // Takes the words from a conjugated convolution as if no carry came in, and returns the carry
   // out. `largest` is a running maximum of Coefficient::size.
-  LEHMER_DEVICE std::int64_t normalize(Subtrahend subtrahend, bool triples,
+  LEHMER_DEVICE std::int64_t normalize(TileSubtrahend subtrahend, bool triples,
                                        std::uint32_t& largest) {
+    const Values<M61> wide = read<M61>(all());
+    const Values<M31> narrow = read<M31>(all());
     Coefficient coefficients[size];
     LEHMER_UNROLL
     for (unsigned i = 0; i < size; ++i) {
       Word word = words_[i];
       expose(Site::weight, word.m61_log);
       expose(Site::weight, word.m31_log);
-      coefficients[i] = {tile_.part<M61>(word.place).times_two_to(M61::bits - word.m61_log),
-                         tile_.part<M31>(word.place).times_two_to(M31::bits - word.m31_log)};
+      coefficients[i] = {wide.values[i].over_two_to(word.m61_log),
+                         narrow.values[i].over_two_to(word.m31_log)};
       if (i % 2 == 1) coefficients[i] = -coefficients[i];
       expose(Site::coefficient, coefficients[i]);
       largest = max(largest, coefficients[i].size());
@@ -71,16 +94,16 @@ class Chain {
       LEHMER_UNROLL
       for (Coefficient& each : coefficients) each.triple_low();
     }
-    if (subtrahend.word - first_word_ < size) [[unlikely]] {
+    if (subtrahend.row == row_) [[unlikely]] {
       LEHMER_UNROLL
       for (unsigned i = 0; i < size; ++i) {
-        coefficients[i].low -= std::uint64_t{first_word_ + i == subtrahend.word} << subtrahend.bit;
+        coefficients[i].low -= std::uint64_t{i == subtrahend.word} << subtrahend.bit;
       }
     }
     std::uint64_t sum = 0;
     LEHMER_UNROLL
     for (unsigned i = 0; i < size; ++i) {
-      if (i != 0) add_to(carried_, sum, i);
+      if (i != 0) carried_.add(sum, i, arguments_.check_steps, has_wrapped(i));
       sum += coefficients[i].low;
       split(words_[i], sum);
       sum = with_high(words_[i], sum, coefficients[i].high, triples ? 3 : 1);
@@ -91,41 +114,53 @@ class Chain {
   }
 
   // The words that wait for the carry do so in the tile, with the check's sum.
-  LEHMER_DEVICE void set_aside() const {
+  LEHMER_DEVICE void set_aside() {
+    Values<M61> words{};
     LEHMER_UNROLL
-    for (unsigned i = 0; i < waiting().end; ++i) {
-      tile_.part<M61>(words_[i].place) = M61::of(words_[i].value);
-    }
-    tile_.part<M31>(words_[0].place).twice = total_of(carried_).form;
+    for (unsigned i = 0; i < waiting().end; ++i) words.values[i] = M61::of(words_[i].value);
+    write(waiting(), words);
+    if constexpr (!HasLongWords) carried_.fold();
+    expose(Site::sum, carried_);
+    write<M31>({0, 2},
+               {{{static_cast<std::uint32_t>(carried_.value)}, {upper_register(carried_.value)}}});
   }
 
-  // Returns the sum of all the chain's carries, relative to the tile's first word.
-  LEHMER_DEVICE CheckNumber take_back_with(std::int64_t carry) {
+  LEHMER_DEVICE void take_back_with(std::int64_t carry) {
+    const Values<M61> words = read<M61>(waiting());
+    const Values<M31> earlier = read<M31>({0, 2});
+    carried_.value = std::uint64_t{earlier.values[1].twice} << 32 | earlier.values[0].twice;
     auto sum = static_cast<std::uint64_t>(carry);
     LEHMER_UNROLL
     for (unsigned i = 0; i < waiting().end; ++i) {
-      if (i == Sum::room) carried_.fold();
       expose(Site::carry, sum);
-      add_to(carried_, sum, i);
-      sum += tile_.part<M61>(words_[i].place).value;
+      if (HasLongWords && i == 1) {
+        carried_.add_short(static_cast<std::int32_t>(sum), arguments_.check_steps, has_wrapped(i));
+      } else {
+        carried_.add(sum, i, arguments_.check_steps, has_wrapped(i));
+      }
+      sum += words.values[i].value;
       if (i + 1 == waiting().end) {
         words_[i].value = static_cast<std::int64_t>(sum);
       } else {
         split(words_[i], sum);
       }
     }
-    const CheckNumber earlier{tile_.part<M31>(words_[0].place).twice};
-    return (earlier + total_of(carried_)) * check_weight();
   }
 
-  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words(Span span) const {
-    Sum sum;
+  // `tile_phase` is that of the tile's first word.
+  LEHMER_DEVICE void add_carries_to(TileSum& total, std::uint32_t tile_phase) const {
+    add_to(total, carried_, tile_phase);
+  }
+
+  LEHMER_DEVICE void add_words_to(TileSum& total, Span span, std::uint32_t tile_phase) const {
+    ChainSum sum;
     LEHMER_UNROLL
     for (unsigned i = span.first; i < span.end; ++i) {
-      if (i == Sum::room) sum.fold();
-      add_to(sum, words_[i].value, i);
+      sum.add(static_cast<std::uint64_t>(words_[i].value), i, arguments_.check_steps,
+              has_wrapped(i));
     }
-    return sum.total() * check_weight();
+    add_to(total, sum, tile_phase);
+    total.fold();
   }
 
   LEHMER_DEVICE void load() {
@@ -147,19 +182,26 @@ class Chain {
   }
 
   LEHMER_DEVICE void weigh(Span span) const {
+    Values<M61> wide{};
+    Values<M31> narrow{};
     LEHMER_UNROLL
     for (unsigned i = span.first; i < span.end; ++i) {
       Word word = words_[i];
       expose(Site::word, word.value);
       expose(Site::weight, word.m61_log);
       expose(Site::weight, word.m31_log);
-      tile_.part<M61>(word.place) = M61::of(word.value).times_two_to(word.m61_log);
-      tile_.part<M31>(word.place) = M31::of(word.value).times_two_to(word.m31_log);
+      wide.values[i] = M61::of(word.value).times_two_to(word.m61_log);
+      narrow.values[i] = M31::of(word.value).times_two_to(word.m31_log);
     }
+    write(span, wide);
+    write(span, narrow);
   }
 
  private:
-  using Sum = WeightedSum<std::int64_t>;
+  template <class F>
+  struct Values {
+    F values[size];
+  };
 
   struct Word {
     std::int64_t value;
@@ -200,17 +242,32 @@ class Chain {
     return carry + (static_cast<std::uint64_t>(std::int64_t{high} * times) << shift);
   }
 
-  // Of the first word, relative to the tile's.
-  [[nodiscard]] LEHMER_DEVICE CheckNumber check_weight() const {
-    const PhaseAndWeight start = load_constant(arguments_.row_checks + row_);
-    CheckNumber weight = start.weight.halved_if(~words_[0].lag < start.phase);
-    expose(Site::weight, weight);
-    return weight;
+  // With one band, two words are a point.
+  template <class F>
+  [[nodiscard]] LEHMER_DEVICE Values<F> read(Span span) const {
+    Values<F> all{};
+    LEHMER_UNROLL
+    for (unsigned i = span.first; i < span.end; i += 2) {
+      const Gaussian<F> pair = Odd == 1 ? tile_.load<F>(words_[i].place)
+                                        : Gaussian<F>{tile_.part<F>(words_[i].place),
+                                                      tile_.part<F>(words_[i + 1].place)};
+      all.values[i] = pair.re;
+      all.values[i + 1] = pair.im;
+    }
+    return all;
   }
 
-  static LEHMER_DEVICE CheckNumber total_of(Sum sum) {
-    expose(Site::sum, sum);
-    return sum.total();
+  template <class F>
+  LEHMER_DEVICE void write(Span span, const Values<F>& all) const {
+    LEHMER_UNROLL
+    for (unsigned i = span.first; i < span.end; i += 2) {
+      if constexpr (Odd == 1) {
+        tile_.store<F>(words_[i].place, {all.values[i], all.values[i + 1]});
+      } else {
+        tile_.part<F>(words_[i].place) = all.values[i];
+        tile_.part<F>(words_[i + 1].place) = all.values[i + 1];
+      }
+    }
   }
 
   [[nodiscard]] LEHMER_DEVICE std::uint32_t low_half_width(const Word& word) const {
@@ -221,9 +278,16 @@ class Chain {
     return reinterpret_cast<Halves*>(arguments_.halves)[first_word_ + i];
   }
 
-  LEHMER_DEVICE void add_to(Sum& sum, std::uint64_t value, unsigned i) const {
-    sum.add(static_cast<std::int64_t>(value), arguments_.check_steps[i],
-            words_[i].lag > words_[0].lag);
+  // Whether the phase wrapped around between the first word and word i.
+  [[nodiscard]] LEHMER_DEVICE bool has_wrapped(unsigned i) const {
+    return words_[i].lag > words_[0].lag;
+  }
+
+  LEHMER_DEVICE void add_to(TileSum& total, ChainSum sum, std::uint32_t tile_phase) const {
+    StepWeight<std::int64_t> step = load_constant(arguments_.row_checks + row_);
+    expose(Site::weight, step);
+    expose(Site::sum, sum);
+    total.add(static_cast<std::int64_t>(sum.value), step, words_[0].lag > ~tile_phase);
   }
 
   const Arguments& arguments_;
@@ -231,38 +295,7 @@ class Chain {
   unsigned row_;
   std::uint32_t first_word_;
   Word words_[size]{};
-  Sum carried_;
-};
-
-// A thread's chains in one tile.
-template <unsigned Odd>
-class TileChains {
- public:
-  // A damaged table must not lead outside the tile.
-  LEHMER_DEVICE TileChains(const Arguments& arguments, unsigned tile_index)
-      : arguments_(arguments),
-        tile_index_(tile_index),
-        first_(load_constant(arguments.row_marks + threadIdx.x)) {
-    advance<Odd>(arguments, first_, load_constant(arguments.tile_steps + tile_index));
-    first_.band = min(first_.band, arguments.shape.odd - 1);
-  }
-
-  // visit(chain, row)
-  template <bool HasLongWords, class Visit>
-  LEHMER_DEVICE void for_each(const Visit& visit) const {
-    WordMark mark = first_;
-    LEHMER_NO_UNROLL
-    for (unsigned row = threadIdx.x; row < arguments_.shape.rows(); row += blockDim.x) {
-      Chain<Odd, HasLongWords> chain(arguments_, tile_index_, row, mark);
-      visit(chain, row);
-      advance<Odd>(arguments_, mark, arguments_.round_step);
-    }
-  }
-
- private:
-  const Arguments& arguments_;
-  unsigned tile_index_;
-  WordMark first_;
+  ChainSum carried_;
 };
 
 }  // namespace lehmer::kernels::ntt

@@ -10,12 +10,17 @@ namespace lehmer::kernels::ntt {
 struct Coefficient {
   Coefficient() = default;
 
-  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. `wide` is
-  // below 2 in size.
+  // That is wide + high (2^61 - 1), and 2^61 - 1 = -1 / 2 modulo 2^31 - 1. So high is 2 d less the
+  // nearest multiple of 2^31 - 1, where d = wide - narrow, with 2^32 taken as 2. A rough d tells
+  // which multiple, unless high is within 2^6 of wrapping around.
   LEHMER_HOST_DEVICE Coefficient(M61 wide, M31 narrow) {
-    const M31 half = M31::of(static_cast<std::int64_t>(wide.value)) - narrow;
-    const auto twice = static_cast<std::int32_t>((half + half).twice);
-    high = (twice >> 1) - (twice >> 31);
+    const auto lower = static_cast<std::uint32_t>(wide.value);
+    const auto upper = static_cast<std::int32_t>(upper_register(wide.value));
+    const std::uint32_t negated = narrow.complement().twice;
+    const std::int32_t eighth = (upper >> 2) + (1 << 26) + static_cast<std::int32_t>(lower >> 3) +
+                                static_cast<std::int32_t>(negated >> 4);
+    const std::uint32_t doubled = 2 * lower + negated + 4 * static_cast<std::uint32_t>(upper);
+    high = sign_extend(doubled + static_cast<std::uint32_t>(eighth >> 27), M31::bits);
     low = wide.value - static_cast<std::uint64_t>(std::int64_t{high});
   }
 

@@ -2,6 +2,7 @@
 // works these out, so that a kernel is small, serves many lengths, and spends little on addresses.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -27,13 +28,48 @@ struct Places {
   std::uint32_t in_tile;
 };
 
-// A thread's share of a stage. A transfer has two groups of eight rows. A stage along the bands has
-// the swizzled number of its first point, and the index of its first twiddle factor.
-struct alignas(4) Share {
-  static constexpr std::uint16_t none = 0xFFFF;
+// Two numbers of 16 bits, which are a thread's share of some work. Along the bands they are the
+// swizzled number of its first point, and the index of its first twiddle factor.
+class Share {
+ public:
+  static constexpr std::uint32_t none = 0xFFFF;
 
-  std::uint16_t first = none;
-  std::uint16_t second = none;
+  constexpr Share() = default;
+  constexpr Share(std::uint32_t first, std::uint32_t second) : both_(second << 16 | first) {}
+
+  [[nodiscard]] constexpr std::uint32_t first() const { return both_ & none; }
+  [[nodiscard]] constexpr std::uint32_t second() const { return both_ >> 16; }
+
+ private:
+  std::uint32_t both_ = ~0U;  // in one register, so that nothing touches it before its stage
+};
+
+// A thread's cells in the four row tiles that a group of eight rows leads. Row 1 stands in for the
+// mirror of row 0, and is in a tile elsewhere. A damaged group stays within the given limits.
+struct CellGroup {
+  static constexpr std::uint32_t own_mirror_flag = 1;
+
+  [[nodiscard]] constexpr bool is_empty() const { return tiles.second() == Share::none; }
+  [[nodiscard]] constexpr bool starts_band() const {
+    return (places.first() & own_mirror_flag) != 0;
+  }
+
+  // Cell i is i row tiles after this one. The matrix has room for whole sets of four.
+  [[nodiscard]] constexpr std::uint32_t base_tile(std::uint32_t i, std::uint32_t last_tile) const {
+    return i == 0 ? std::min(tiles.first(), last_tile) : std::min(tiles.second(), last_tile) & ~3U;
+  }
+
+  [[nodiscard]] constexpr std::uint32_t place(std::uint32_t i, std::uint32_t last_place) const {
+    const std::uint32_t even = i < 2 ? places.first() : places.second();
+    return std::min(even & ~(Places::of_point - 1), last_place) ^ i % 2 * 2 * Places::of_row;
+  }
+
+  Share tiles;   // of cell 0, and the first of the four
+  Share places;  // of cell 0, with the flag, and of cell 2
+};
+
+struct alignas(16) CellGroups {
+  CellGroup group[2];
 };
 
 struct alignas(16) ColumnStage {
@@ -53,7 +89,8 @@ struct alignas(16) ColumnStage {
   Flips of_output;
   std::uint32_t conjugates;  // whether the odd rows go from or to the matrix's conjugates
 
-  // A damaged share must not lead outside the tile or a table.
+  // A damaged share must not lead outside the tile or a table. In a transfer these are the last
+  // place and the last row tile.
   std::uint32_t most_first;
   std::uint32_t most_second;
 
@@ -65,8 +102,9 @@ struct alignas(16) ColumnStage {
 // The load, the inverse transform, the carries, the forward transform and the store.
 struct ColumnStages {
   std::array<ColumnStage, 11> list;
-  std::uint32_t carry;  // its number
-  const Share* shares;  // for each stage and one more, those of each thread
+  std::uint32_t carry;      // its number
+  const Share* shares;      // each thread's for each stage and one more; blank where unused
+  const CellGroups* cells;  // each thread's in both transfers
 };
 
 }  // namespace lehmer::kernels::ntt

@@ -15,10 +15,10 @@ class ColumnTile {
       : arguments_(arguments), stage_(stage), tile_(arguments.places) {}
 
   LEHMER_DEVICE void along_bands(Share share) const {
-    if (share.first == Share::none) return;
-    const unsigned first = min(unsigned{share.first}, stage_.most_first) * Places::of_point;
-    const unsigned twiddle = min(unsigned{share.second}, stage_.most_second);
-    if (share.second != Share::none) {
+    if (share.first() == Share::none) return;
+    const unsigned first = min(share.first(), stage_.most_first) * Places::of_point;
+    const unsigned twiddle = min(share.second(), stage_.most_second);
+    if (share.second() != Share::none) {
       is_forward() ? with_twist<Direction::forward>(first, twiddle)
                    : with_twist<Direction::inverse>(first, twiddle);
     } else if (stage_.radix == 8) {
@@ -63,17 +63,17 @@ class ColumnTile {
 
   LEHMER_DEVICE void load(Wing& wing, unsigned first, const ColumnStage::Flips& flips) const {
     LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i) wing.narrow[i] = tile_.point<M31>(place_of(i, first, flips));
+    for (unsigned i = 0; i < 8; ++i) wing.narrow[i] = tile_.load<M31>(place_of(i, first, flips));
     LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i) wing.wide[i] = tile_.point<M61>(place_of(i, first, flips));
+    for (unsigned i = 0; i < 8; ++i) wing.wide[i] = tile_.load<M61>(place_of(i, first, flips));
   }
 
   LEHMER_DEVICE void store(const Wing& wing, unsigned first,
                            const ColumnStage::Flips& flips) const {
     LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i) tile_.point<M31>(place_of(i, first, flips)) = wing.narrow[i];
+    for (unsigned i = 0; i < 8; ++i) tile_.store<M31>(place_of(i, first, flips), wing.narrow[i]);
     LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i) tile_.point<M61>(place_of(i, first, flips)) = wing.wide[i];
+    for (unsigned i = 0; i < 8; ++i) tile_.store<M61>(place_of(i, first, flips), wing.wide[i]);
   }
 
   template <Direction D>

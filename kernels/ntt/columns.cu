@@ -1,9 +1,9 @@
 // The column pass: finishes the inverse transform, carries, and starts the next forward one.
 #include "device/exact_check.cuh"
 #include "ntt/carry_relay.cuh"
-#include "ntt/chain.cuh"
 #include "ntt/column_tile.cuh"
 #include "ntt/column_transfer.cuh"
+#include "ntt/tile_chains.cuh"
 
 namespace lehmer::kernels::ntt {
 namespace {
@@ -12,22 +12,27 @@ LEHMER_DEVICE Share share_of(const Arguments& arguments, unsigned stage) {
   return arguments.stages.shares[stage * blockDim.x + threadIdx.x];
 }
 
-// From stage `number`, in which this thread has `share`, to the store. It stops at the carries if
+LEHMER_DEVICE CellGroups cells_of(const Arguments& arguments) {
+  return load_now(arguments.stages.cells[threadIdx.x]);
+}
+
+// From stage `number`, in which this thread has `next`, to the store. It stops at the carries if
 // carry() returns false.
 template <unsigned Odd, class Carry>
 LEHMER_DEVICE void run_stages(const Arguments& arguments, unsigned tile_index, unsigned number,
-                              Share share, const Carry& carry) {
+                              Share next, const Carry& carry) {
   using Kind = ColumnStage::Kind;
   LEHMER_NO_UNROLL
   for (;; ++number) {
     const ColumnStage& stage = arguments.stages.list[number];
-    const Share next = share_of(arguments, number + 1);
     if (stage.waits_for_block != 0) {
       __syncthreads();
       TilePoints(arguments.places).expose();
     } else {
       __syncwarp();
     }
+    const Share share = next;
+    next = share_of(arguments, number + 1);
     if (stage.kind == Kind::along_bands) {
       ColumnTile(arguments, stage).along_bands(share);
     } else if (Odd != 1 && stage.kind == Kind::across_bands) {
@@ -35,9 +40,8 @@ LEHMER_DEVICE void run_stages(const Arguments& arguments, unsigned tile_index, u
     } else if (stage.kind == Kind::carry) {
       if (!carry()) return;
     } else {
-      return ColumnTransfer(arguments, tile_index).store(share);
+      return ColumnTransfer(arguments, tile_index).store(cells_of(arguments));
     }
-    share = next;
   }
 }
 
@@ -45,9 +49,9 @@ LEHMER_DEVICE void run_stages(const Arguments& arguments, unsigned tile_index, u
 __global__ void __launch_bounds__(resident_threads, 1)
     columns_from_words(LEHMER_GRID_CONSTANT Arguments arguments) {
   run_stages<any_odd>(arguments, blockIdx.x, arguments.stages.carry, {}, [&] {
-    TileChains<any_odd>(arguments, blockIdx.x).for_each<false>([](auto& chain, unsigned /*row*/) {
+    TileChains<any_odd>(arguments, blockIdx.x).for_each<false>([](auto& chain) {
       chain.load();
-      chain.weigh({0, chain_words});
+      chain.weigh(chain.all());
     });
     return true;
   });
@@ -55,15 +59,16 @@ __global__ void __launch_bounds__(resident_threads, 1)
 
 // A block posts all its carries before it waits for any.
 template <ColumnJob Job, bool HasLongWords, unsigned Odd>
-LEHMER_DEVICE void carry(const Arguments& arguments, const TileChains<Odd>& chains,
-                         Subtrahend subtrahend, CarryRelay& relay) {
+LEHMER_DEVICE void carry(const Arguments& arguments, const TileChains<Odd>& chains, Subtrahend two,
+                         const CarryRelay& relay) {
   using Words = Chain<Odd, HasLongWords>;
   constexpr bool is_audited = audits(Job);
   Audit& audit = *arguments.state.audit;
-  const CheckNumber origin = arguments.tile_checks[relay.tile_index()];
-  Tally tally;
+  const PhaseAndWeight origin = load_constant(arguments.tile_checks + relay.tile_index());
+  TileSum carries;
+  TileSum words;
   const auto finish = [&](const Words& chain, typename Words::Span span) {
-    if constexpr (is_audited) tally.words = tally.words + chain.sum_of_words(span);
+    if constexpr (is_audited) chain.add_words_to(words, span, origin.phase);
     if constexpr (Job == ColumnJob::to_words) {
       chain.store(span);
     } else {
@@ -72,9 +77,11 @@ LEHMER_DEVICE void carry(const Arguments& arguments, const TileChains<Odd>& chai
   };
 
   const bool triples = Job != ColumnJob::iterate && audit.multiplier != 1;
+  const TileSubtrahend subtrahend(arguments.shape, relay.tile_index(), two);
   std::uint32_t largest = 0;
-  chains.template for_each<HasLongWords>([&](Words& chain, unsigned row) {
-    relay.post(row, [&] {
+  CarryRelay::Outbox outbox(relay);
+  chains.template for_each<HasLongWords>([&](Words& chain) {
+    outbox.post([&] {
       const std::int64_t carry_out = chain.normalize(subtrahend, triples, largest);
       chain.set_aside();
       finish(chain, Words::settled());
@@ -87,31 +94,29 @@ LEHMER_DEVICE void carry(const Arguments& arguments, const TileChains<Odd>& chai
   }
   if (relay.only_posts()) return;
 
-  std::uint64_t next = relay.peek(threadIdx.x);
-  chains.template for_each<HasLongWords>([&](Words& chain, unsigned row) {
-    const std::uint64_t found = next;
-    next = relay.peek(row + blockDim.x);
-    tally.carries = tally.carries + chain.take_back_with(relay.collect(row, found));
+  CarryRelay::Inbox inbox(relay);
+  chains.template for_each<HasLongWords>([&](Words& chain) {
+    chain.take_back_with(inbox.collect(chain.has_successor()));
+    chain.add_carries_to(carries, origin.phase);
     finish(chain, Words::waiting());
   });
-  ExactCheck(arguments.state).record<is_audited>(tally, origin);
+  ExactCheck(arguments.state).record<is_audited>({carries.total(), words.total()}, origin.weight);
 }
 
 // Takes one block more than there are tiles.
 template <ColumnJob Job, unsigned Odd = any_odd>
 __global__ void __launch_bounds__(resident_threads, 1)
     columns(LEHMER_GRID_CONSTANT Arguments arguments) {
-  const Share to_load = share_of(arguments, 0);
+  const CellGroups to_load = cells_of(arguments);
   const Share to_transform = share_of(arguments, 1);
+  const Subtrahend subtrahend = arguments.state.audit->two.subtrahend();
   // The ticket passes through the tile's memory, so that the longest columns fit 48 KiB.
   CarryRelay relay(arguments, *static_cast<std::uint32_t*>(dynamic_shared_memory()));
   __syncthreads();
-  // What the carries need from memory comes along with the tile.
-  const Subtrahend subtrahend = arguments.state.audit->two.subtrahend();
   ColumnTransfer(arguments, relay.tile_index()).load(to_load);
-  const TileChains<Odd> chains(arguments, relay.tile_index());
   finish_copies();
   run_stages<Odd>(arguments, relay.tile_index(), 1, to_transform, [&] {
+    const TileChains<Odd> chains(arguments, relay.tile_index());
     if (Job == ColumnJob::iterate || has_long_words(arguments.state.grid)) {
       carry<Job, true>(arguments, chains, subtrahend, relay);
     } else {

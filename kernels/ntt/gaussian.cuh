@@ -87,8 +87,8 @@ LEHMER_HOST_DEVICE Gaussian<M61> without_gain(Twiddle<M61> w) {
 template <std::uint32_t Divisor, class F>
 LEHMER_HOST_DEVICE Gaussian<F> over(Gaussian<F> z) {
   if constexpr (Divisor == 1) return z;
-  constexpr std::uint32_t shift = F::bits - std::countr_zero(Divisor);
-  return {z.re.times_two_to(shift), z.im.times_two_to(shift)};
+  constexpr std::uint32_t shift = std::countr_zero(Divisor);
+  return {z.re.over_two_to(shift), z.im.over_two_to(shift)};
 }
 
 template <class F>

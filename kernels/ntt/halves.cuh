@@ -59,15 +59,28 @@ LEHMER_DEVICE std::uint32_t less_if_at_least(std::uint32_t x, std::uint32_t size
 #endif
 }
 
+// The upper register of (high, low) after a shift up, and the lower after one down, by less
+// than 32.
+constexpr LEHMER_HOST_DEVICE std::uint32_t shifted_up(std::uint32_t high, std::uint32_t low,
+                                                      std::uint32_t shift) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) return __funnelshift_l(low, high, shift);
+#endif
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) << shift % 32 >> 32);
+}
+
+constexpr LEHMER_HOST_DEVICE std::uint32_t shifted_down(std::uint32_t high, std::uint32_t low,
+                                                        std::uint32_t shift) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) return __funnelshift_r(low, high, shift);
+#endif
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift % 32);
+}
+
 // Bits Shift to Shift + 31.
 template <unsigned Shift>
 constexpr LEHMER_HOST_DEVICE std::uint32_t window(std::uint64_t x) {
-#ifdef __CUDA_ARCH__
-  if (!__builtin_is_constant_evaluated()) {
-    return __funnelshift_r(static_cast<std::uint32_t>(x), upper_register(x), Shift);
-  }
-#endif
-  return static_cast<std::uint32_t>(x >> Shift);
+  return shifted_down(upper_register(x), static_cast<std::uint32_t>(x), Shift);
 }
 
 // Bits 0 to Shift - 1, by the multiplier, where that window is at hand.

@@ -38,14 +38,19 @@ struct M31 {
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE Factor gained_factor() const { return factor(); }
   static constexpr LEHMER_HOST_DEVICE M31 without_gain(Factor w) { return {2 * w.value}; }
 
-  // For `shift` up to 31.
+  // For `shift` up to 31. Both are a window on two copies of the bits.
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 times_two_to(std::uint32_t shift) const {
-    return {twice << shift | (twice >> (bits - shift) & ~1U)};
+    return {2 * shifted_up(twice / 2, twice, shift)};
+  }
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 over_two_to(std::uint32_t shift) const {
+    return {shifted_down(twice / 2, twice, shift) & ~1U};
   }
 
-  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 over_root_two() const { return times_two_to(15); }
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 over_root_two() const {
+    return {twice << 15 | (twice >> 16 & ~1U)};
+  }
 
-  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 complement() const { return -*this; }
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M31 complement() const { return {twice ^ ~1U}; }
 
   friend constexpr LEHMER_HOST_DEVICE M31 operator-(M31 a) { return {2 * modulus - a.twice}; }
   friend constexpr LEHMER_HOST_DEVICE M31 operator+(M31 a, M31 b) {

@@ -95,6 +95,10 @@ struct M61 {
     return {(value << shift & modulus) + above(value, bits - shift)};
   }
 
+  [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 over_two_to(std::uint32_t shift) const {
+    return times_two_to(bits - shift);
+  }
+
   [[nodiscard]] constexpr LEHMER_HOST_DEVICE M61 over_root_two() const {
     const auto low = static_cast<std::uint32_t>(value);
     return {plus_above<31>(low << 30, low >> 2 & 0x1FFF'FFFF, value)};

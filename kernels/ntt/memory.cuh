@@ -16,6 +16,10 @@ enum class Caching { kept, streamed };
 #ifdef __CUDA_ARCH__
 template <class T>
 using VectorOf = std::conditional_t<sizeof(T) == sizeof(int4), int4, int2>;
+
+LEHMER_DEVICE unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
 #endif
 
 // Of 8 or 16 bytes, which do not stay in the L1 cache. That is small, and holds the tables. Only a
@@ -40,6 +44,51 @@ LEHMER_DEVICE void store_point(T& to, T point) {
   to = point;
 }
 
+// Of 16 bytes of a table. The compiler would load each part where it is used, and wait there.
+template <class T>
+LEHMER_DEVICE T load_now(const T& from) {
+#ifdef __CUDA_ARCH__
+  int4 vector;
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(vector.x), "=r"(vector.y), "=r"(vector.z), "=r"(vector.w)
+               : "l"(&from));
+  return std::bit_cast<T>(vector);
+#else
+  return from;
+#endif
+}
+
+// Shared memory. Left to itself, the compiler copies a point of M61 to other registers on the way.
+// Before sm_80 this form would spill instead.
+template <class T>
+LEHMER_DEVICE T load_shared(const T& from) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(int4) && LEHMER_ARCHITECTURE >= 800) {
+    int4 vector;
+    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(vector.x), "=r"(vector.y), "=r"(vector.z), "=r"(vector.w)
+                 : "r"(shared_address(&from))
+                 : "memory");
+    return std::bit_cast<T>(vector);
+  }
+#endif
+  return from;
+}
+
+template <class T>
+LEHMER_DEVICE void store_shared(T& to, T point) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == sizeof(int4) && LEHMER_ARCHITECTURE >= 800) {
+    const auto vector = std::bit_cast<int4>(point);
+    asm volatile("st.shared.v4.u32 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(&to)),
+                 "r"(vector.x), "r"(vector.y), "r"(vector.z), "r"(vector.w)
+                 : "memory");
+    return;
+  }
+#endif
+  to = point;
+}
+
 // Of 16 bytes to shared memory. They are there, for this thread, after `finish_copies`. Unlike
 // loads, such copies take no lines of the L1 cache, for want of which all other accesses would
 // wait.
@@ -47,7 +96,7 @@ template <Caching C = Caching::kept, class T>
 LEHMER_DEVICE void start_copy(T& to, const T& from) {
   static_assert(sizeof(T) == 16);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(&to));
+  const unsigned address = shared_address(&to);
   if constexpr (C == Caching::kept) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(&from) : "memory");
   } else {

@@ -8,6 +8,7 @@
 #include "device/intrinsics.cuh"
 #include "device/warp.cuh"
 #include "ntt/arguments.hpp"
+#include "ntt/memory.cuh"
 #include "ntt/pointwise.cuh"
 
 namespace lehmer::kernels::ntt {
@@ -59,29 +60,29 @@ class RowExchange {
   // leaves, of which the second waits in shared memory.
   LEHMER_DEVICE void to_leaves(const Lines<F>& lines, Leaves<F>& first) const {
     __syncwarp();
-    for_each_share(lines, 0, [](Point& cell, Point point) { cell = point; });
+    for_each_share(lines, 0, [](Point& cell, Point point) { store_shared(cell, point); });
     __syncwarp();
-    for_each_of_leaf(first, [](Point cell, Point& point) { point = cell; });
+    for_each_of_leaf(first, [](const Point& cell, Point& point) { point = load_shared(cell); });
     __syncwarp();
-    for_each_share(lines, 1, [](Point& cell, Point point) { cell = point; });
+    for_each_share(lines, 1, [](Point& cell, Point point) { store_shared(cell, point); });
     __syncwarp();
   }
 
   LEHMER_DEVICE void swap_leaves(Leaves<F>& leaves) const {
     for_each_of_leaf(leaves, [](Point& cell, Point& point) {
-      const Point waiting = cell;
-      cell = point;
+      const Point waiting = load_shared(cell);
+      store_shared(cell, point);
       point = waiting;
     });
   }
 
   LEHMER_DEVICE void from_leaves(const Leaves<F>& first, Lines<F>& lines) const {
     __syncwarp();
-    for_each_share(lines, 1, [](Point cell, Point& point) { point = cell; });
+    for_each_share(lines, 1, [](const Point& cell, Point& point) { point = load_shared(cell); });
     __syncwarp();
-    for_each_of_leaf(first, [](Point& cell, Point point) { cell = point; });
+    for_each_of_leaf(first, [](Point& cell, Point point) { store_shared(cell, point); });
     __syncwarp();
-    for_each_share(lines, 0, [](Point cell, Point& point) { point = cell; });
+    for_each_share(lines, 0, [](const Point& cell, Point& point) { point = load_shared(cell); });
     __syncwarp();
   }
 
@@ -114,13 +115,13 @@ class RowExchange {
   template <RowStage Stage>
   LEHMER_DEVICE void write(const Point (&line)[8], unsigned offset) const {
     LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i) cell<Stage>(i)[offset] = line[i];
+    for (unsigned i = 0; i < 8; ++i) store_shared(cell<Stage>(i)[offset], line[i]);
   }
 
   template <RowStage Stage>
   LEHMER_DEVICE void read(Point (&line)[8], unsigned offset) const {
     LEHMER_UNROLL
-    for (unsigned i = 0; i < 8; ++i) line[i] = cell<Stage>(i)[offset];
+    for (unsigned i = 0; i < 8; ++i) line[i] = load_shared(cell<Stage>(i)[offset]);
   }
 
   // Point m of leaf 2 j + `half` is in cell 9 m + j of the chunk, and 4 further for line b.

@@ -19,6 +19,7 @@ class RowPart {
   LEHMER_DEVICE RowPart(const FieldArguments<F>& field, const Shape& shape)
       : field_(field), shape_(shape), chunks_(is_full ? 8 : shape.row_chunks()) {}
 
+  // The first two barriers keep the compiler to this order, in which all requests go out at once.
   LEHMER_DEVICE void load() {
     const RowBlock<Size> block(shape_);
     const unsigned part = (shape_.band_tile(block.tile) << block.log_parts) + block.part;
@@ -31,11 +32,14 @@ class RowPart {
       const unsigned i = first + Exchange::lane();
       if (i < quads) start_copy(own[i], table[i]);
     }
+    __syncwarp();
     const Point* const cells = first_cell();
     LEHMER_UNROLL
     for (unsigned i = 0; i < 8; ++i) {
-      load_pair(cells + (i < chunks_ ? i : 0) * 2 * Exchange::threads(), lines_.a[i], lines_.b[i]);
+      load_pair(cells + (i < chunks_ ? i : 0) * cell_offset<F>(2 * Exchange::threads()),
+                lines_.a[i], lines_.b[i]);
     }
+    __syncwarp();
     finish_copies();
     __syncwarp();
     clear_missing_chunks();
@@ -45,7 +49,8 @@ class RowPart {
     Point* const cells = first_cell();
     LEHMER_UNROLL
     for (unsigned i = 0; i < 8; ++i) {
-      if (i < chunks_) store_pair(cells + i * 2 * Exchange::threads(), lines_.a[i], lines_.b[i]);
+      if (i < chunks_)
+        store_pair(cells + i * cell_offset<F>(2 * Exchange::threads()), lines_.a[i], lines_.b[i]);
     }
   }
 
@@ -140,8 +145,9 @@ class RowPart {
   // This thread's.
   [[nodiscard]] LEHMER_DEVICE Point* first_cell() const {
     const RowBlock<Size> block(shape_);
-    return field_.points + (block.tile * shape_.pitch() + (block.part << shape_.log_part_points()) +
-                            cell_of<F>(fresh_thread_index(), 0));
+    return field_.points + (row_tile_offset<F>(shape_, block.tile) +
+                            cell_offset<F>((block.part << shape_.log_part_points()) +
+                                           cell_of<F>(fresh_thread_index(), 0)));
   }
 
   // With zeros for the chunks that a short row lacks, the middle stage does a smaller radix.

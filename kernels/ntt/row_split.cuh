@@ -98,18 +98,20 @@ class RowSplit {
     LEHMER_NO_UNROLL
     for (unsigned first = first_piece * piece_cells + threadIdx.x; first < end_piece * piece_cells;
          first += at_once * threads) {
-      Gaussian<F>* const cells = field_.points + (block_.tile * shape.pitch() + first);
+      Gaussian<F>* const cells =
+          field_.points + (row_tile_offset<F>(shape, block_.tile) + cell_offset<F>(first));
       Gaussian<F> x[at_once][Size];
       LEHMER_UNROLL
       for (unsigned i = 0; i < 8; ++i) {
-        x[i / Size][i % Size] = load_point(cells[i / Size * threads + i % Size * part_cells]);
+        x[i / Size][i % Size] =
+            load_point(cells[cell_offset<F>(i / Size * threads + i % Size * part_cells)]);
       }
       LEHMER_UNROLL
       for (unsigned k = 0; k < at_once; ++k) {
         butterfly<D>(powers, x[k]);
         LEHMER_UNROLL
         for (unsigned i = 0; i < Size; ++i) {
-          store_point<result>(cells[k * threads + i * part_cells], x[k][i]);
+          store_point<result>(cells[cell_offset<F>(k * threads + i * part_cells)], x[k][i]);
         }
       }
     }

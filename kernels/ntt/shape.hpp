@@ -57,6 +57,11 @@ struct Shape {
   // Points from one row tile to the next. The padding spreads a column over the memory channels.
   [[nodiscard]] constexpr std::uint32_t pitch() const { return 2 * columns() + 16; }
 
+  // Row tiles are stored in sets of eight.
+  [[nodiscard]] constexpr std::uint32_t matrix_points() const {
+    return (row_tiles() + 7) / 8 * 8 * pitch();
+  }
+
   // The even rows lead a tile each. Rows 0 and 1 of a band are their own mirrors, so the last tiles
   // are for each band's row 1.
   [[nodiscard]] constexpr std::uint32_t leading_row(std::uint32_t tile) const {

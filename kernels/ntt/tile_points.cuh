@@ -4,6 +4,7 @@
 #include "device/exposure.cuh"
 #include "ntt/column_stage.hpp"
 #include "ntt/gaussian.cuh"
+#include "ntt/memory.cuh"
 
 namespace lehmer::kernels::ntt {
 
@@ -23,6 +24,16 @@ class TilePoints {
     return reinterpret_cast<Gaussian<F>&>(part<F>(place));
   }
 
+  template <class F>
+  [[nodiscard]] LEHMER_DEVICE Gaussian<F> load(unsigned place) const {
+    return load_shared(point<F>(place));
+  }
+
+  template <class F>
+  LEHMER_DEVICE void store(unsigned place, Gaussian<F> value) const {
+    store_shared(point<F>(place), value);
+  }
+
   LEHMER_DEVICE void expose() const {
     expose_shared_memory(dynamic_shared_memory(), 3 * places_.in_tile);
   }
@@ -31,7 +42,7 @@ class TilePoints {
   // One instruction of the multiplier.
   static LEHMER_DEVICE void* twice_as_far(char* first, unsigned bytes) {
 #ifdef __CUDA_ARCH__
-    auto address = static_cast<unsigned>(__cvta_generic_to_shared(first));
+    unsigned address = shared_address(first);
     asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(address) : "r"(bytes), "r"(2 * hidden_one()));
     return __cvta_shared_to_generic(address);
 #else

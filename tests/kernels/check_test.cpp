@@ -47,7 +47,7 @@ void expect_room_for(Integer value) {
   for (const std::int32_t largest : {half, -half}) {
     WeightedSum<Integer> sum;
     for (int i = 1; i <= 30; ++i) {
-      sum.add(value, {0, largest}, true);
+      sum.add(value, {{0, largest}}, true);
       // A step is its weight times the step of 1.
       ASSERT_EQ(sum.total() * modulo_q(step_of_1.whole), modulo_q(mpz_class(value) * largest * i));
       if (i % sum.room == 0) sum.fold();

@@ -7,6 +7,7 @@
 #include <random>
 #include <vector>
 
+#include "ntt/chain_sum.cuh"
 #include "ntt/coefficient.cuh"
 #include "ntt/odd_dft.cuh"
 #include "ntt/pointwise.cuh"
@@ -105,12 +106,56 @@ TEST(M31, AddsShiftsAndReducesAtTheEndsOfItsRange) {
     }
     for (std::uint32_t shift = 0; shift <= M31::bits; ++shift) {
       EXPECT_TRUE(is(a.times_two_to(shift), integer(a) << shift));
+      EXPECT_TRUE(is(a, integer(a.over_two_to(shift)) << shift));
     }
   }
   for (const M61 x : hard_values<M61>()) {
     const M61 small = x.reduced();
     EXPECT_TRUE(is(M31::of(static_cast<std::int64_t>(small.value)), integer(small)) &&
                 is(M31::of(-static_cast<std::int64_t>(small.value)), -integer(small)));
+  }
+}
+
+TEST(Coefficient, IsTheIntegerWithItsResiduesUpToTheEdgeOfItsRange) {
+  constexpr int edge = (1 << 30) - (1 << 6);
+  for (const M61 wide : hard_values<M61>()) {
+    for (const int high : {0, 1, -1, edge, -edge, 1 << 29, -(1 << 29), 123'456'789, -987'654'321}) {
+      const mpz_class exact = integer(wide) + high * ((mpz_class(1) << M61::bits) - 1);
+      const mpz_class narrow = exact % M31::modulus;
+      for (const int form : {0, 1}) {
+        const std::int64_t modulus = narrow == 0 ? form * std::int64_t{M31::modulus} : 0;
+        const Coefficient found(wide, M31::of(narrow.get_si() + modulus));
+        EXPECT_EQ(integer(M61{found.low}) + (mpz_class(found.high) << M61::bits), exact);
+      }
+    }
+  }
+}
+
+// Four chains, each with the largest carries and the weights that take its sum furthest.
+TEST(ChainSum, HoldsTheLargestCarriesAndWeights) {
+  constexpr std::uint32_t q = CheckNumber::modulus;
+  constexpr std::int32_t half = q / 2;
+  const mpz_class radix = CheckNumber::radix;
+  const ChainWeights weights{{{half, 0}, {half, 0}, {half, 0}}, {half, 0}};
+  for (const int sign : {1, -1}) {
+    // Montgomery's reduction adds the most that it can to these.
+    const std::int64_t multiple = std::int64_t{-sign} * 0x7FFF'FFFF * q;
+    const std::int64_t carry = sign * ((1LL << 58) - (1LL << 33)) + (multiple & 0xFFFF'FFFF);
+    const std::int32_t short_carry = sign * ((1 << 26) - 1);
+    ChainSum chain;
+    for (unsigned i = 0; i < chain_words; ++i) {
+      chain.add(static_cast<std::uint64_t>(carry), i, weights, false);
+    }
+    chain.add_short(short_carry, weights, false);
+    const mpz_class sum = integer(M61{chain.value});
+    const mpz_class term = integer(M61::of(carry));
+    EXPECT_GT(sign * sum, mpz_class(3) << 60);
+    EXPECT_EQ(((sum - term - mpz_class(short_carry) * half) * radix - 3 * term * half) % q, 0);
+
+    TileSum tile;
+    for (int i = 0; i < 4; ++i)
+      tile.add(static_cast<std::int64_t>(chain.value), {{half, 0}}, false);
+    EXPECT_EQ((tile.total().form * radix * radix - 4 * sum * half) % q, 0);
   }
 }
 
@@ -148,9 +193,9 @@ struct Range {
   static Range without_gain(Factor /*w*/) { return {-1, 1}; }
   [[nodiscard]] Range over_root_two() const { return reduced(); }
 
-  [[nodiscard]] Range times_two_to(int shift) const {
+  [[nodiscard]] Range over_two_to(int shift) const {
     expect_within(3);
-    const double share = std::ldexp(1, shift - 61);
+    const double share = std::ldexp(1, -shift);
     return {low * share, 1 + high * share};
   }
 
@@ -218,7 +263,7 @@ TEST(M61Ranges, ARadixOfTwoLeavesValuesThatCanBeUnweighted) {
   Range upper[1];
   add_sub_each(lower, upper);
   for (const Range range : {x[0].re, x[1].im, lower[0], upper[0]}) {
-    range.times_two_to(M61::bits - 1).expect_from_to(-1, 1.5);
+    range.over_two_to(1).expect_from_to(-1, 1.5);
     range.expect_from_to(-1, 1);
   }
 }

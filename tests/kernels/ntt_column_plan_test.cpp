@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 #include <vector>
 
@@ -11,10 +10,6 @@
 
 namespace lehmer::kernels::ntt {
 namespace {
-
-std::uint32_t mirror_of(const Shape& shape, std::uint32_t row) {
-  return row ^ (std::bit_floor(std::max(row % shape.band_rows(), 2U)) - 1);
-}
 
 // For each swizzled point, the warp that takes it in a transfer or along the bands.
 std::vector<int> warps_of_points(const Shape& shape, const ColumnPlan& plan, std::uint32_t number) {
@@ -25,21 +20,17 @@ std::vector<int> warps_of_points(const Shape& shape, const ColumnPlan& plan, std
       EXPECT_EQ(std::exchange(warps.at(place / Places::of_point), static_cast<int>(thread / 32)),
                 -1);
     };
-    const auto take_group = [&](std::uint32_t group) {
-      for (std::uint32_t row = 8 * group; group != Share::none && row < 8 * group + 8; row += 2) {
-        const std::uint32_t own = thread / 2 % 2 == 0 ? row : mirror_of(shape, row);
-        take(plan.places.swizzled(own * Places::of_row + thread % 2 * Places::of_point));
-      }
-    };
-    const Share share = plan.shares.at(number * shape.column_threads() + thread);
     if (stage.kind == ColumnStage::Kind::transfer) {
-      take_group(share.first);
-      take_group(share.second);
+      for (const CellGroup group : plan.cells.at(thread).group) {
+        for (std::uint32_t i = 0; !group.is_empty() && i < 4; ++i)
+          take(group.place(i, stage.most_first));
+      }
       continue;
     }
+    const Share share = plan.shares.at(number * shape.column_threads() + thread);
     const auto [low, middle, high] = stage.of_input;
-    for (std::uint32_t i = 0; share.first != Share::none && i < 8; ++i) {
-      take(share.first * Places::of_point ^ i % 2 * low ^ i / 2 % 2 * middle ^ i / 4 * high);
+    for (std::uint32_t i = 0; share.first() != Share::none && i < 8; ++i) {
+      take(share.first() * Places::of_point ^ i % 2 * low ^ i / 2 % 2 * middle ^ i / 4 * high);
     }
   }
   EXPECT_EQ(std::ranges::count(warps, -1), 0);

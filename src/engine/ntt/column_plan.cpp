@@ -11,6 +11,8 @@ namespace lehmer {
 namespace {
 
 using kernels::Direction;
+using kernels::ntt::CellGroup;
+using kernels::ntt::CellGroups;
 using kernels::ntt::ColumnStage;
 using kernels::ntt::Places;
 using kernels::ntt::Shape;
@@ -64,6 +66,16 @@ class ColumnPlanner {
     return planned;
   }
 
+  // Four lanes take the runs of the four row tiles that a group of eight rows leads.
+  [[nodiscard]] std::vector<CellGroups> cells() const {
+    std::vector<CellGroups> cells(shape_.column_threads());
+    for (std::uint32_t i = 0; i < shape_.rows(); i += 2) {
+      const std::uint32_t thread = i / (2 * run_rows) * lanes + i % run_rows / 2;
+      cells.at(thread).group[i / run_rows % 2] = cell_group(row_in_turn(i) / 8 * 8, thread);
+    }
+    return cells;
+  }
+
  private:
   static constexpr std::uint32_t lanes = 32;
   static constexpr std::uint32_t run_rows = 64;
@@ -71,13 +83,23 @@ class ColumnPlanner {
   [[nodiscard]] PlannedStage transfer() const {
     PlannedStage planned = blank(ColumnStage::Kind::transfer);
     planned.is_near_matrix = true;
-    planned.stage.most_first = shape_.rows() / 8 - 1;
-    for (std::uint32_t i = 0; i < shape_.rows(); i += 2) {
-      Share& share = planned.shares.at(i / (2 * run_rows) * lanes + i % run_rows / 2);
-      (i / run_rows % 2 == 0 ? share.first : share.second) =
-          static_cast<std::uint16_t>(row_in_turn(i) / 8);
-    }
+    planned.stage.most_first = places().in_tile - Places::of_point;
+    planned.stage.most_second = shape_.row_tiles() - 1;
     return planned;
+  }
+
+  // The mirror of a row has all its bits in the band flipped but the highest.
+  [[nodiscard]] CellGroup cell_group(std::uint32_t first_row, std::uint32_t thread) const {
+    const bool is_of_mirror = thread / 2 % 2 == 1;
+    const auto place = [&](std::uint32_t row) {
+      if (is_of_mirror) row ^= std::bit_floor(std::max(row % shape_.band_rows(), 2U)) - 1;
+      return places().swizzled(row * Places::of_row + thread % 2 * Places::of_point);
+    };
+    const bool starts_band = first_row % shape_.band_rows() == 0;
+    const std::uint32_t tile_of_row_1 = shape_.rows() / 2 + first_row / shape_.band_rows();
+    return {
+        {starts_band && is_of_mirror ? tile_of_row_1 : first_row / 2, first_row / 2},
+        {place(first_row) | (starts_band ? CellGroup::own_mirror_flag : 0), place(first_row + 4)}};
   }
 
   // Splits the nodes that have 2^log_rows rows into 2^log_radix each.
@@ -104,9 +126,8 @@ class ColumnPlanner {
       const std::uint32_t row = planned.is_near_matrix ? row_in_turn(i) : i;
       const std::uint32_t node = row % shape_.band_rows() >> log_rows;
       const std::uint32_t place = row * Places::of_row + job % 2 * Places::of_point;
-      planned.shares.at(job) = {
-          static_cast<std::uint16_t>(places().swizzled(place) / Places::of_point),
-          static_cast<std::uint16_t>(kernels::ntt::twiddle_index(node, 1))};
+      planned.shares.at(job) = {places().swizzled(place) / Places::of_point,
+                                kernels::ntt::twiddle_index(node, 1)};
     }
     if (stage.conjugates == 0) leave_out_twists_by_one(planned.shares);
     return planned;
@@ -115,11 +136,11 @@ class ColumnPlanner {
   // Where a whole warp has node 0.
   static void leave_out_twists_by_one(std::span<Share> shares) {
     const auto has_twist = [](Share share) {
-      return share.second != 0 && share.second != Share::none;
+      return share.second() != 0 && share.second() != Share::none;
     };
     for (; !shares.empty(); shares = shares.subspan(lanes)) {
       if (std::ranges::any_of(shares.first(lanes), has_twist)) continue;
-      for (Share& share : shares.first(lanes)) share.second = Share::none;
+      for (Share& share : shares.first(lanes)) share = {share.first(), Share::none};
     }
   }
 
@@ -156,6 +177,7 @@ ColumnPlan plan_columns(const Shape& shape) {
   const std::vector<PlannedStage> forward = planner.forward_stages();
   ColumnPlan plan;
   plan.places = planner.places();
+  plan.cells = planner.cells();
   plan.stages.carry = static_cast<std::uint32_t>(forward.size());
 
   std::size_t number = 0;

@@ -10,8 +10,9 @@ namespace lehmer {
 
 struct ColumnPlan {
   kernels::ntt::Places places{};
-  kernels::ntt::ColumnStages stages{};  // but for the address of the shares
+  kernels::ntt::ColumnStages stages{};  // but for the addresses of these two
   std::vector<kernels::ntt::Share> shares;
+  std::vector<kernels::ntt::CellGroups> cells;
 };
 
 ColumnPlan plan_columns(const kernels::ntt::Shape& shape);

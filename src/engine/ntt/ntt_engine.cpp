@@ -40,7 +40,7 @@ class NttEngine final : public TwoPassEngine<Arguments, Arguments> {
                       {column_pass(shape, {exponent, shape.fft_length()}), shape.column_tiles(),
                        column_block(shape, limits)}),
         arguments_(make_ntt_tables(tables(), shape, check_weights(), iteration_state())),
-        matrix_(stream(), std::size_t{shape.row_tiles()} * shape.pitch()),
+        matrix_(stream(), shape.matrix_points()),
         split_counts_(stream(), std::size_t{2} * shape.row_tiles()),
         carries_(stream(), std::size_t{column_tiles() >> shape.log_laps} * shape.rows()) {
     arguments_.m61.points = matrix_.m61.data();

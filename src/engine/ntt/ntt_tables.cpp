@@ -122,6 +122,14 @@ WordStep step_to(const WordMark& mark, const kernels::WordGrid& grid) {
           (mark.m31_log + M31::bits - 1) % M31::bits, mark.band};
 }
 
+ChainWeights chain_weights(const CheckWeights& check) {
+  using kernels::BalancedWeight;
+  const auto of_word = [&](std::uint32_t i) { return BalancedWeight::of(check.of_word(i).weight); };
+  constexpr kernels::CheckNumber over_radix{1};
+  return {{of_word(1), of_word(2), of_word(3)},
+          BalancedWeight::of(check.of_word(1).weight * over_radix)};
+}
+
 }  // namespace
 
 std::uint32_t weight_log(std::uint32_t bits, std::uint32_t fft_length, std::uint32_t phase) {
@@ -135,6 +143,7 @@ Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const Chec
   const kernels::WordGrid& grid = state.grid;
   ColumnPlan plan = plan_columns(shape);
   plan.stages.shares = tables.add(plan.shares);
+  plan.stages.cells = tables.add(plan.cells);
   const std::uint64_t row_words = 2 * shape.columns();
   const auto every = [&](std::uint64_t words_apart, std::uint32_t count, const auto& of_word) {
     return tables.add(tabulate(count, [&](std::uint32_t i) { return of_word(i * words_apart); }));
@@ -146,9 +155,8 @@ Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const Chec
                     static_cast<std::uint32_t>(word % shape.odd)};
   };
   const auto step = [&](std::uint64_t words) { return step_to(mark(words), grid); };
-  const auto row_check = [&](std::uint64_t word) { return check.of_word(word); };
-  const auto tile_check = [&](std::uint64_t word) { return check.of_word(word).weight; };
-  const auto check_step = [&](std::uint32_t words) { return check.of_step<std::int64_t>(words); };
+  const auto row_check = [&](std::uint64_t word) { return check.of_step<std::int64_t>(word); };
+  const auto tile_check = [&](std::uint64_t word) { return check.of_word(word); };
   return {.shape = shape,
           .m61 = make_field<M61>(tables, shape),
           .m31 = make_field<M31>(tables, shape),
@@ -164,7 +172,7 @@ Arguments make_ntt_tables(ConstantTables& tables, const Shape& shape, const Chec
           .word_step = step(1),
           .row_checks = every(row_words, shape.rows(), row_check),
           .tile_checks = every(chain_words, shape.column_tiles(), tile_check),
-          .check_steps = {check_step(0), check_step(1), check_step(2), check_step(3)},
+          .check_steps = chain_weights(check),
           .tickets = {},
           .carries = nullptr};
 }
