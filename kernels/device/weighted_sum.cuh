@@ -63,9 +63,8 @@ class WeightedSum {
 
   LEHMER_HOST_DEVICE void fold() { sum_ = CheckNumber::folded(sum_); }
 
-  LEHMER_HOST_DEVICE void triple() {
-    fold();
-    sum_ *= 3;
+  LEHMER_HOST_DEVICE void triple_and_add(const WeightedSum& other) {
+    sum_ = 3 * CheckNumber::folded(sum_) + other.sum_;
   }
 
   [[nodiscard]] LEHMER_HOST_DEVICE CheckNumber total() const {

@@ -68,15 +68,10 @@ class Chains {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
       std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      std::int32_t sum = carries[row];
-      expose(Site::carry, sum);
-      add_to(carried_, sum, row, 0, lag);
-      expose(Site::carry, sum);
-      sum += chains_[row].word[0];
+      std::int32_t sum = with_carry(carries[row], row, lag);
       chains_[row].word[0] = split_word(sum, next_width(lag));
       add_to(carried_, sum, row, 1, lag);  // too small to take any room
       chains_[row].word[1] += sum;
-      if (row % Sum::room == Sum::room - 1) carried_.fold();
     }
     expose(Site::sum, carried_);
   }
@@ -112,22 +107,28 @@ class Chains {
     return thirds;
   }
 
-  // After `absorb`, with the same from the tile before. These carries are too small to take room.
-  LEHMER_DEVICE void triple_other_words(std::uint32_t thirds) {
-    carried_.triple();
+  // Instead of `absorb`, with the same from the tile before. The new carries are too small to
+  // take room.
+  LEHMER_DEVICE void absorb_and_triple(const Carries& carries, std::uint32_t thirds) {
+    Sum new_carries;
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
       std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      std::int32_t sum = static_cast<std::int32_t>(thirds >> 2 * row & 3) - 2;
+      const std::int32_t third = static_cast<std::int32_t>(thirds >> 2 * row & 3) - 2;
+      add_to(new_carries, third, row, 0, lag);
+      std::int64_t first = 3 * std::int64_t{with_carry(carries[row], row, lag)} + third;
+      chains_[row].word[0] = split_word(first, next_width(lag));
+      auto sum = static_cast<std::int32_t>(first);
       LEHMER_UNROLL
-      for (int i = 0; i + 1 < chain_words; ++i) {
-        add_to(carried_, sum, row, i, lag);
+      for (int i = 1; i + 1 < chain_words; ++i) {
+        add_to(new_carries, sum, row, i, lag);
         sum += 3 * chains_[row].word[i];
         chains_[row].word[i] = split_word(sum, next_width(lag));
       }
-      add_to(carried_, sum, row, chain_words - 1, lag);
+      add_to(new_carries, sum, row, chain_words - 1, lag);
       chains_[row].word[chain_words - 1] += sum;
     }
+    carried_.triple_and_add(new_carries);
   }
 
   // One word in all may end up twice its usual size, which does no harm.
@@ -203,6 +204,15 @@ class Chains {
   // `lag` is that of word i in the row.
   LEHMER_DEVICE void add_to(Sum& sum, std::int32_t value, int row, int i, std::uint32_t lag) const {
     sum.add(value, tables_.check_steps[row][i], lag > base_.lag);
+  }
+
+  // A row's first word plus the carry into it, which goes into the sum. For rows in rising order.
+  LEHMER_DEVICE std::int32_t with_carry(std::int32_t carry, int row, std::uint32_t lag) {
+    expose(Site::carry, carry);
+    add_to(carried_, carry, row, 0, lag);
+    if (row % Sum::room == Sum::room - 1) carried_.fold();
+    expose(Site::carry, carry);
+    return carry + chains_[row].word[0];
   }
 
   // Moves on to the next word, and returns the width of this one: wide if the lag overflows.

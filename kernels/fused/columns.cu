@@ -72,11 +72,11 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     const bool peeks = Job == ColumnJob::iterate_any && triples();
     const std::uint32_t thirds = peeks ? relay.peek_thirds(position) : 0;
     relay.collect(carries, position);
-    chains.absorb(carries);
     if (triples()) {
-      chains.triple_other_words(relay.collect_thirds(position, thirds));
-    } else if (Job != ColumnJob::iterate && arguments.spreads_carries) {
-      chains.spread();
+      chains.absorb_and_triple(carries, relay.collect_thirds(position, thirds));
+    } else {
+      chains.absorb(carries);
+      if (Job != ColumnJob::iterate && arguments.spreads_carries) chains.spread();
     }
     chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
     tally.carries = tally.carries + chains.sum_of_carries();
