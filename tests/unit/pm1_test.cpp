@@ -200,6 +200,43 @@ TEST(Pm1, Stage2GoesOnFromEverySaveInAnyMemory) {
   EXPECT_THROW(first.run(pm1_start(p), {{2719, 5051}}), UsageError);
 }
 
+// Notes the most squarings that have waited for a check.
+class UncheckedCounter final : public WrappedEngine {
+ public:
+  UncheckedCounter(Exponent p, std::size_t& most)
+      : WrappedEngine(make_gmp_engine(p)), most_(most) {}
+
+  void square_and_triple(Reg x, const std::vector<bool>& bits) override {
+    most_ = std::max(most_, unchecked_ += bits.size());
+    WrappedEngine::square_and_triple(x, bits);
+  }
+  Health finish() override {
+    unchecked_ = 0;
+    return WrappedEngine::finish();
+  }
+
+ private:
+  std::size_t& most_;
+  std::size_t unchecked_ = 0;
+};
+
+TEST(Pm1, BatchesThatShareACheckKeepToTheIntervalOfSavesAndToPoliteness) {
+  constexpr Exponent p = 1277;
+  for (const std::uint32_t max_batch : {100U, 700U, ~0U}) {
+    std::size_t most_unchecked = 0;
+    Pm1Run pm1([&] { return std::make_unique<UncheckedCounter>(p, most_unchecked); });
+    pm1.settings.checkpoint_interval = 3001;
+    pm1.settings.max_batch = max_batch;
+    pm1.run(pm1_start(p), {{9000, 9000}});
+    std::vector<std::uint64_t> saved;
+    for (const TestState& state : pm1.saves) saved.push_back(pm1_part(state).place().bits_done);
+    saved.resize(5);
+    EXPECT_EQ(saved, (std::vector<std::uint64_t>{0, 3001, 6002, 9003, 12004}));
+    EXPECT_LE(most_unchecked, max_batch);
+    EXPECT_GE(most_unchecked, 1U);
+  }
+}
+
 TEST(Pm1, ACheckpointOfFormat1GoesOnToItsFactor) {
   const auto bytes = read_file(TEST_DATA "/M10937-v1.p-1.ckpt", 1 << 20);
   const TestState state = decode_checkpoint(bytes, {10937, &pm1_kind});

@@ -103,6 +103,11 @@ class Pm1Loop final : TestLoop<HeldEngine> {
     return std::nullopt;
   }
 
+  [[nodiscard]] bool may_have_stage_2() const {
+    const auto [b1, b2] = setup_.request.bounds;
+    return b2 == 0 || std::max(b2, place().bounds.b2) > b1;
+  }
+
   Survey survey() {
     Engine& engine = sequence_->engine();
     double seconds = 0;
@@ -112,6 +117,7 @@ class Pm1Loop final : TestLoop<HeldEngine> {
     } catch (const ArithmeticError&) {
       throw Fault(&ErrorCounts::checksum, "a failed check in the timing of the engine");
     }
+    if (!may_have_stage_2()) return {seconds, {}, room_on(engine)};
     const auto roomy = host_.make_engine_with_headroom(saved_->min_fft_length,
                                                        headroom_for_sums(Stage2Costs::timed_terms));
     const Stage2Costs costs = Stage2Costs::measure(*roomy, exponent_, seconds);
@@ -217,12 +223,9 @@ class Pm1Loop final : TestLoop<HeldEngine> {
       since_save = {};
     };
     while (stage.place().phase() == phase && !host_.stop_requested() && !has_early_factors()) {
-      const std::uint32_t most =
-          std::min({batches.next(), settings_.max_batch, settings_.checkpoint_interval,
-                    settings_.report_interval});
-      const Stopwatch stopwatch;
-      const double cost = stage.advance(most);
-      batches.record(static_cast<std::uint32_t>(cost) + 1, stopwatch.seconds());
+      const double to_next_event =
+          std::min(settings_.checkpoint_interval - unsaved, settings_.report_interval - unreported);
+      const double cost = run_checked(stage, batches, to_next_event);
       reached_ = step_at(exponent_, stage.place());
       if (reached_ > step) {
         const std::uint32_t steps = reached_ - std::exchange(step, reached_);
@@ -240,6 +243,33 @@ class Pm1Loop final : TestLoop<HeldEngine> {
     }
     if (unsaved != 0 || stage.place() != place()) save();
     return place().phase() != phase;
+  }
+
+  // The GPU idles for a millisecond at each check, so a few batches share one. Short ones do not:
+  // they would all be queued at once, and a stop would wait for them all. Returns their cost.
+  double run_checked(Stage1& stage, BatchSizer& batches, double to_next_event) const {
+    const double most = std::clamp<double>(to_next_event, 1, settings_.max_batch);
+    const double size = std::min<double>(batches.next(), most);
+    const double end = size > 256 ? std::min(5 * size, most) : size;
+    const Stopwatch stopwatch;
+    double cost = 0;
+    do {
+      cost += stage.advance(static_cast<std::uint32_t>(std::min(size, end - cost)));
+    } while (end != size && cost + 1 <= end && stage.place().phase() == Phase::stage_1 &&
+             !host_.stop_requested());
+    stage.check();
+    const double count = std::max(cost / size, 1.0);
+    batches.record(static_cast<std::uint32_t>(cost / count) + 1, stopwatch.seconds() / count);
+    return cost;
+  }
+
+  double run_checked(Stage2& stage, BatchSizer& batches, double /*to_next_event*/) const {
+    const Stopwatch stopwatch;
+    const double cost =
+        stage.advance(std::min({batches.next(), settings_.max_batch, settings_.checkpoint_interval,
+                                settings_.report_interval}));
+    batches.record(static_cast<std::uint32_t>(cost) + 1, stopwatch.seconds());
+    return cost;
   }
 
   void report_place(const Pm1Place& now, Phase phase) const {

@@ -97,17 +97,14 @@ Stage1::Stage1(Engine& engine, const TestState& state, float round_off_limit)
 }
 
 double Stage1::advance(std::uint32_t most) {
-  double squarings = 0;
-  if (place_.smooth_to == 0) {
-    const std::uint64_t count = std::min<std::uint64_t>(most, bits_ - place_.bits_done);
-    feed_bits(count);
-    squarings = static_cast<double>(count);
-  } else {
-    squarings = extend(std::min(place_.smooth_to + most / 2 + 1, place_.bounds.b1));
-  }
-  require_sound(engine_.finish(), round_off_limit_);
-  return squarings;
+  if (place_.smooth_to != 0)
+    return extend(std::min(place_.smooth_to + most / 2 + 1, place_.bounds.b1));
+  const std::uint64_t count = std::min<std::uint64_t>(most, bits_ - place_.bits_done);
+  feed_bits(count);
+  return static_cast<double>(count);
 }
+
+void Stage1::check() { require_sound(engine_.finish(), round_off_limit_); }
 
 void Stage1::feed_bits(std::uint64_t count) {
   std::vector<bool> bits;
@@ -130,7 +127,7 @@ double Stage1::extend(Bound to) {
 
 TestState Stage1::state() {
   TestState state = pm1_state(engine_.store(x_), place_, {exponent_, 1});
-  require_sound(engine_.finish(), round_off_limit_);
+  check();
   const std::uint64_t left = bits_ - pm1_part(state).place().bits_done;
   if (bits_ != 0 && (left > bits_ || Fingerprint::of(power_) != of_power_ ||
                      Fingerprint::of(power_ >> static_cast<mp_bitcnt_t>(left)) != fed_)) {

@@ -14,8 +14,11 @@ class Stage1 {
 
   [[nodiscard]] const Pm1Place& place() const { return place_; }
 
-  // By about `most` squarings, or to the end. Returns their number.
+  // By about `most` squarings, or to the end. Returns their number, maybe before they are done.
   double advance(std::uint32_t most);
+
+  // Waits for them. `state` does so too.
+  void check();
 
   [[nodiscard]] TestState state();
 
