@@ -217,6 +217,7 @@ set(gpu_sources
   src/engine/cufft/cufft_engine.cpp
   src/engine/fused/fused_engine.cpp
   src/engine/fused/fused_tables.cpp
+  src/engine/fused/transform_gain.cpp
   src/engine/gpu.cpp
   src/engine/memory_sweep.cpp
   src/engine/ntt/column_plan.cpp

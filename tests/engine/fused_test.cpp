@@ -30,6 +30,20 @@ TEST_P(Fused, EveryRowShapeIsExact) {
 
 TEST_P(Fused, CarriesExactlyAtEveryWordSize) { expect_exact_at_every_word_size(8192, 6); }
 
+// The mean is 0.16 here. With the gain left in it is 0.20, and with half of it 0.17.
+TEST_P(Fused, TheInverseWeightsUndoTheGainOfTheTransforms) {
+  constexpr Exponent p = 2'587'217;
+  constexpr int squarings = 8;
+  const auto engine = make(p, 128 << 10);
+  const Reg x = loaded(*engine, Residue::random(p, 1));
+  float sum = 0;
+  for (int i = 0; i < squarings; ++i) {
+    engine->square(x, 1, Step::plain());
+    sum += engine->finish().round_off;
+  }
+  EXPECT_NEAR(sum / squarings, 0.16, 0.025);
+}
+
 // The least widths at which a carry is left in a chain's last word, and in its second.
 TEST_P(Fused, NarrowWordsStaySmall) {
   constexpr std::uint32_t length = 2048;

@@ -51,7 +51,7 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
         row_(plan.rows),
         has_narrow_words_(has_narrow_words(layout)),
         cached_pairs_(cached_pairs(plan, l2_cache_bytes)),
-        weights_(make_weights(tables(), layout, check_weights(), column_)) {
+        weights_(make_weights(tables(), layout, check_weights(), plan)) {
     if (is_for_hopper()) {
       cuda::describe_boxes(&map_, points_.data(), {2U * row_.points(), row_tiles()}, 2 * pitch(),
                            {2U * column_.run_points(), 1U * column_.box_runs()});

@@ -1,5 +1,7 @@
 #include "engine/fused/fused_tables.hpp"
 
+#include "engine/fused/transform_gain.hpp"
+
 namespace lehmer {
 namespace {
 
@@ -55,9 +57,11 @@ WordScale scale_of(const WordLayout& layout, const CheckWeights& check, std::uin
           check.of_word(word).weight};
 }
 
-WordScale step_of(const WordLayout& layout, const CheckWeights& check, std::uint64_t words) {
+// The inverse weight also undoes a factor of 1 + gain.
+WordScale step_of(const WordLayout& layout, const CheckWeights& check, std::uint64_t words,
+                  long double gain = 0) {
   const long double weight = layout.weight(words);
-  return {static_cast<double>(weight - 1), static_cast<double>(1 / weight - 1),
+  return {static_cast<double>(weight - 1), static_cast<double>((1 - gain) / weight - 1),
           lag_of_step(layout, words), check.of_word(words).weight};
 }
 
@@ -83,8 +87,10 @@ kernels::fused::TwiddleTables make_twiddles(ConstantTables& tables, const Shape&
 }
 
 kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayout& layout,
-                                          const CheckWeights& check, const Shape& column) {
+                                          const CheckWeights& check, const FusedPlan& plan) {
   using kernels::fused::chain_words;
+  const Shape& column = plan.columns;
+  const long double gain = product_gain(plan);
   const std::uint32_t row_words = layout.length() / column.length();
   kernels::fused::WeightTables weights{};
   weights.positions = tables.add(tabulate(column.positions(), [&](std::uint32_t position) {
@@ -96,7 +102,7 @@ kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayo
   for (int row = 0; row < column.inner; ++row) {
     const std::uint64_t first_word = std::uint64_t{layout.length()} / column.inner * row;
     for (int i = 0; i < chain_words; ++i) {
-      const WordScale step = step_of(layout, check, first_word + i);
+      const WordScale step = step_of(layout, check, first_word + i, gain);
       weights.forward_steps[row][i] = step.forward;
       weights.inverse_steps[row][i] = step.inverse;
       weights.check_steps[row][i] = check.of_step<std::int32_t>(first_word + i);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/check_weights.hpp"
+#include "engine/fused/plan.hpp"
 #include "engine/tables.hpp"
 #include "fused/arguments.hpp"
 
@@ -13,7 +14,6 @@ kernels::fused::TwiddleTables make_twiddles(ConstantTables& tables,
                                             const kernels::fused::Shape& other);
 
 kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayout& layout,
-                                          const CheckWeights& check,
-                                          const kernels::fused::Shape& column);
+                                          const CheckWeights& check, const FusedPlan& plan);
 
 }  // namespace lehmer
