@@ -36,6 +36,11 @@ LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned
           arguments.state.audit->multiplier};
 }
 
+template <ColumnJob Job>
+LEHMER_DEVICE bool triples(const ColumnNotes& notes) {
+  return Job != ColumnJob::iterate && notes.multiplier != 1;
+}
+
 // Takes one block more than there are tiles.
 template <class Type, ColumnJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
@@ -66,13 +71,12 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     std::int32_t carries[shape.inner];
     chains.normalize(pair.x, rounder, carries);
     relay.post(carries, position);
-    const auto triples = [&] { return Job != ColumnJob::iterate && tile.notes.multiplier != 1; };
-    if (triples()) relay.post_thirds(chains.triple_last_words(), position);
+    if (triples<Job>(tile.notes)) relay.post_thirds(chains.triple_last_words(), position);
     if (relay.only_posts()) return;
-    const bool peeks = Job == ColumnJob::iterate_any && triples();
+    const bool peeks = Job == ColumnJob::iterate_any && triples<Job>(tile.notes);
     const std::uint32_t thirds = peeks ? relay.peek_thirds(position) : 0;
     relay.collect(carries, position);
-    if (triples()) {
+    if (triples<Job>(tile.notes)) {
       chains.absorb_and_triple(carries, relay.collect_thirds(position, thirds));
     } else {
       chains.absorb(carries);

@@ -78,8 +78,9 @@ class ColumnTransfer {
   }
 
   template <class F>
-  LEHMER_DEVICE Gaussian<F>& in_matrix(const FieldArguments<F>& field, CellGroup group, unsigned i,
-                                       unsigned side) const {
+  [[nodiscard]] LEHMER_DEVICE Gaussian<F>& in_matrix(const FieldArguments<F>& field,
+                                                     CellGroup group, unsigned i,
+                                                     unsigned side) const {
     const Shape& shape = arguments_.shape;
     const unsigned row_tile = group.base_tile(i, arguments_.stages.list[0].most_second);
     const unsigned cell = cell_offset<F>(tile_index_ * run_cells) + cell_of<F>(column(), side);

@@ -228,10 +228,9 @@ TEST(Pm1, BatchesThatShareACheckKeepToTheIntervalOfSavesAndToPoliteness) {
     pm1.settings.checkpoint_interval = 3001;
     pm1.settings.max_batch = max_batch;
     pm1.run(pm1_start(p), {{9000, 9000}});
-    std::vector<std::uint64_t> saved;
-    for (const TestState& state : pm1.saves) saved.push_back(pm1_part(state).place().bits_done);
-    saved.resize(5);
-    EXPECT_EQ(saved, (std::vector<std::uint64_t>{0, 3001, 6002, 9003, 12004}));
+    for (std::size_t i = 0; i < 5; ++i) {
+      EXPECT_EQ(pm1_part(pm1.saves.at(i)).place().bits_done, 3001 * i);
+    }
     EXPECT_LE(most_unchecked, max_batch);
     EXPECT_GE(most_unchecked, 1U);
   }
