@@ -1,6 +1,7 @@
 // Saves checkpoints on a thread of its own, so that the GPU goes on meanwhile.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -25,27 +26,27 @@ class CheckpointWriter {
         [this, state = std::move(state)]() mutable { write(*std::exchange(state, nullptr)); });
   }
 
-  // Waits for the disk. False if the last state that was submitted could not be saved.
-  bool flush() {
+  // Waits for the disk. Returns why the last state that was submitted could not be saved, if so.
+  std::exception_ptr flush() {
     const std::scoped_lock lock(mutex_);
     if (last_.valid()) last_.get();
-    return saved_;
+    return failure_;
   }
 
  private:
   void write(const TestState& state) {
     try {
       save_(state);
-      saved_ = true;
+      failure_ = nullptr;
     } catch (const std::exception& error) {
-      saved_ = false;
+      failure_ = std::current_exception();
       warn_("iteration " + std::to_string(state.iteration) + " was not saved: " + cause_of(error));
     }
   }
 
   Save save_;
   Warn warn_;
-  bool saved_ = true;
+  std::exception_ptr failure_;
   std::mutex mutex_;
   std::future<void> last_;
   SideThread thread_;  // last, so that it ends, with nothing left waiting, before the rest does

@@ -30,17 +30,30 @@ std::optional<Result> TestRun::run() {
   progress_file_.emplace(context_.folder, plan_.work.exponent);
   const TestOutcome outcome = run_with_breaks(std::move(state));
   if (state_->iteration == 0) saver_.save(state_);  // the loop saves only what is new
-  const bool saved = saver_.flush();
+  const auto failed_save = saver_.flush();
   if (outcome.is_result) conclude(may_be_recorded);
   progress_file_.reset();
   if (recorder_) return recorder_->result;
-  if (!saved) {
-    throw FileError(fmt::format("stopped at iteration {} (res64 {}), which could not be saved",
-                                state_->iteration, res64_text(state_->res64())));
-  }
+  if (failed_save) end_unsaved(failed_save);
   if (const auto reason = plan_.reason_to_yield(); !reason.empty()) context_.events.notice(reason);
   observer_.stopped(*state_, saved_.checkpoints.newest_file());
   return std::nullopt;
+}
+
+// The exit code tells a disk that has failed from a lack of memory.
+void TestRun::end_unsaved(const std::exception_ptr& cause) const {
+  const auto loss = fmt::format("stopped at iteration {} (res64 {}), which could not be saved",
+                                state_->iteration, res64_text(state_->res64()));
+  try {
+    std::rethrow_exception(cause);
+  } catch (const FileError&) {
+    throw FileError(loss);
+  } catch (const fs::filesystem_error&) {
+    throw FileError(loss);
+  } catch (const std::exception&) {
+    context_.events.warn(loss);
+    throw;
+  }
 }
 
 // Other programs' saves count as far as a look at them shows.
@@ -152,7 +165,7 @@ void TestRun::insist_on(const std::function<void()>& steps) {
 void TestRun::record_result(const std::string& aid, const Rights& if_new) {
   // By the finished state, the next run would know after a crash that the result is this run's.
   // So a save that failed is tried again here, past any wait for a lock.
-  if (!saver_.flush()) {
+  if (saver_.flush() != nullptr) {
     saver_.save(state_);
     saver_.flush();
   }

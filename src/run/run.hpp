@@ -1,6 +1,7 @@
 // One test, from its start or any program's checkpoint to its result. The caller holds the Claim.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -87,6 +88,7 @@ class TestRun final : TestHost {
   void wait_while_paused();
   [[nodiscard]] bool must_stop() const;
   void conclude(bool may_be_recorded);
+  [[noreturn]] void end_unsaved(const std::exception_ptr& cause) const;
 
   const TestPlan& plan_;
   const RunContext& context_;

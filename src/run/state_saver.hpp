@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <exception>
 #include <optional>
 #include <utility>
 
@@ -52,8 +53,8 @@ class StateSaver final : public StateKeeper {
     return states;
   }
 
-  // Waits for the disk. False if the last `save` has failed.
-  bool flush() {
+  // Waits for the disk. Returns the failure of the last `save`, if any.
+  std::exception_ptr flush() {
     verified_writer_.flush();
     return writer_.flush();
   }

@@ -129,7 +129,13 @@ class Causes(Endings):
                                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limits))
 
     def test_a_lack_of_memory(self):
-        self.assertIn("out of host memory", self.run_out_of_memory(1199999993, "--iters", 2)[1])
+        _, err = self.run_out_of_memory(1199999993, "--iters", 2, "--shift", 900_000_000)
+        self.assertIn("error: out of host memory", err)
+
+    def test_the_same_in_a_save(self):
+        """With a small shift the squarings need no memory."""
+        _, err = self.run_out_of_memory(1199999993, "--iters", 2, "--shift", 1000)
+        self.assertRegex(err, r"(?s)iteration 2 .*could not be saved.*error: out of host memory")
 
     def test_the_same_in_a_queue_for_a_script(self):
         self.write("worktodo.txt", "Test=1199999993\n")

@@ -196,7 +196,7 @@ TEST_F(Checkpoints, TheWriterEndsWithTheLastState) {
     CheckpointWriter writer(save, warn);
     for (std::uint32_t k = 30; k <= 60; ++k)
       writer.submit(std::make_shared<TestState>(state_at(k)));
-    EXPECT_TRUE(writer.flush());
+    EXPECT_EQ(writer.flush(), nullptr);
     EXPECT_EQ(load(), state_at(60));
     writer.submit(std::make_shared<TestState>(state_at(70)));
   }
@@ -217,7 +217,9 @@ TEST_F(Checkpoints, AFailedSaveKeepsTheOlderOnes) {
   create_directory(unfinished);
   CheckpointWriter writer(save, warn);
   writer.submit(std::make_shared<TestState>(state_at(30)));
-  EXPECT_FALSE(writer.flush());
+  const auto failure = writer.flush();
+  ASSERT_NE(failure, nullptr);
+  EXPECT_THROW(std::rethrow_exception(failure), FileError);
   EXPECT_TRUE(contains(warnings, "iteration 30 was not saved"));
   EXPECT_EQ(load(), state_at(20));
 }
