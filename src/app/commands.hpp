@@ -40,11 +40,14 @@ struct Leftovers {
 };
 
 // Takes out the exponents that any work file of the current folder lists. If one that cannot be
-// read might list the rest, they go too, and the cause is returned.
-std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& exponents);
+// read might list the rest, they go too, and the cause is returned. Whoever deletes by the answer
+// must give `locking`: then each work file is read under its lock, which may throw Interrupted.
+std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& exponents,
+                            const RunContext* locking = nullptr);
 
 // Of the current folder. The caller may hold the claim of one exponent.
-Leftovers find_leftovers(const ServedFiles& files, Exponent claimed = 0);
+Leftovers find_leftovers(const ServedFiles& files, Exponent claimed = 0,
+                         const RunContext* locking = nullptr);
 std::string leftover_text(const LeftoverResidues& leftover);
 
 // None if there is no driver, or the request is for the CPU.

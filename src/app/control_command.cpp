@@ -26,12 +26,21 @@ void run_command(const ControlCommand& command, const EngineRequest& /*request*/
 }
 
 // The record of the work files that have been served may be lost, so any text file here counts too.
-std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& exponents) {
+std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& exponents,
+                            const RunContext* locking) {
   std::string doubt;
   const auto rule_out = [&](const fs::path& file, bool is_work_file) {
     if (exponents.empty()) return;
     try {
-      for (const Exponent listed : listed_exponents(file)) exponents.erase(listed);
+      const auto look = [&] {
+        for (const Exponent listed : listed_exponents(file)) exponents.erase(listed);
+      };
+      look();
+      if (locking == nullptr || !is_work_file || exponents.empty()) return;
+      const WorkFileLock lock(file, warn_on(locking->events), locking->stop);
+      look();
+    } catch (const Interrupted&) {
+      throw;
     } catch (const std::runtime_error& cause) {
       if (is_work_file) doubt = cause.what();
     }
@@ -49,13 +58,13 @@ std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& expone
   return doubt;
 }
 
-Leftovers find_leftovers(const ServedFiles& files, Exponent claimed) {
+Leftovers find_leftovers(const ServedFiles& files, Exponent claimed, const RunContext* locking) {
   Leftovers found{LeftoverResidues::find(".", [&](Exponent exponent) {
     return exponent != claimed && Claim::is_taken(".", exponent);
   })};
   std::set<Exponent> unlisted;
   for (const LeftoverResidues& one : found.unneeded) unlisted.insert(one.exponent);
-  found.doubt = rule_out_listed(files, unlisted);
+  found.doubt = rule_out_listed(files, unlisted, locking);
   std::erase_if(found.unneeded,
                 [&](const LeftoverResidues& one) { return !unlisted.contains(one.exponent); });
   return found;
@@ -69,7 +78,8 @@ std::string leftover_text(const LeftoverResidues& leftover) {
 }
 
 void run_command(const CleanCommand& command, const EngineRequest& /*request*/, Console& console) {
-  const auto [leftovers, doubt] = find_leftovers(command.queue.files());
+  const RunContext context = program_context(console);
+  const auto [leftovers, doubt] = find_leftovers(command.queue.files(), 0, &context);
   if (!doubt.empty()) {
     throw FileError(fmt::format(
         "{}, so it is not known which residues that work file needs. Put that right first", doubt));

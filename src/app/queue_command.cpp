@@ -24,13 +24,27 @@ void name_leftovers(const ServedFiles& files, Console& console, Exponent claimed
   }
 }
 
+// A long wait for one file's lock would keep the workers from the others, and the next run can do
+// this just as well.
+bool is_surely_unlisted(const ServedFiles& files, Exponent exponent, RunContext context) {
+  context.stop = [] { return true; };
+  std::set<Exponent> unlisted{exponent};
+  try {
+    rule_out_listed(files, unlisted, &context);
+  } catch (const Interrupted&) {
+    return false;
+  }
+  return !unlisted.empty();
+}
+
 void remove_recorded_tests(const ServedFiles& files, const RunServices& services,
                            const RunContext& context) {
   auto unlisted = exponents_with_files(context.folder);
   rule_out_listed(files, unlisted);
   for (const Exponent exponent : unlisted) {
     for (const Kind* kind : all_kinds()) {
-      remove_if_recorded(services.settings.plan_for({{exponent, kind}}, {}, {}), context);
+      remove_if_recorded(services.settings.plan_for({{exponent, kind}}, {}, {}), context,
+                         [&] { return is_surely_unlisted(files, exponent, context); });
     }
   }
 }

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 #include "queue/work_queue.hpp"
 #include "run/run.hpp"
 
@@ -47,9 +49,11 @@ inline void run_assignment(const Job& job, TestPlan plan, const RunContext& cont
   }
 }
 
-// The last step of a test that crashed between the removal of its line and that of its files. No
-// file may list the exponent. A checkpoint stays unless it is marked as recorded.
-inline void remove_if_recorded(TestPlan plan, const RunContext& context) {
+// The last step of a test that crashed between the removal of its line and that of its files. A
+// checkpoint stays unless it is marked as recorded and `is_unlisted`: without it, a line that has
+// no AID would run again.
+inline void remove_if_recorded(TestPlan plan, const RunContext& context,
+                               const std::function<bool()>& is_unlisted) {
   const CheckpointStore store(context.folder, plan.work);
   const auto recorded_state = [&] {
     CheckpointLabel label;
@@ -60,7 +64,7 @@ inline void remove_if_recorded(TestPlan plan, const RunContext& context) {
   try {
     const auto claim = Claim::try_take({context.folder}, plan.work.exponent);
     const auto state = claim ? recorded_state() : std::nullopt;
-    if (!state) return;
+    if (!state || !is_unlisted()) return;
     plan.work = {state->spec()};
     RunObserver nobody;
     TestRun(plan, context, nobody).remove_files();

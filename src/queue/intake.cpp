@@ -32,9 +32,22 @@ void remove_or_throw(const fs::path& file) {
 Intake::Intake(fs::path work_file, Warn warn, StopToken stop)
     : work_file_(std::move(work_file)), warn_(std::move(warn)), stop_(std::move(stop)) {}
 
+// The retiring of the work file takes lines the other way, so then the look is repeated.
+std::vector<Intake::Lines> Intake::look() const {
+  constexpr int most_rounds = 8;
+  for (int round = 1;; ++round) {
+    std::vector<Marked> retired;
+    auto all = look_once(retired);
+    if (round == most_rounds ||
+        std::ranges::is_permutation(retired, retired_files(), {}, &Marked::file, &Marked::file)) {
+      return all;
+    }
+  }
+}
+
 // The files are read in the order in which lines pass through them, so a line that a run moves
 // meanwhile may be seen twice, but is not missed.
-std::vector<Intake::Lines> Intake::look() const {
+std::vector<Intake::Lines> Intake::look_once(std::vector<Marked>& retired_seen) const {
   const auto add = [](std::vector<Lines>& found, const fs::path& path, const auto& read_of) {
     try {
       const WorkFile source(path);
@@ -46,7 +59,8 @@ std::vector<Intake::Lines> Intake::look() const {
   std::vector<Lines> added;
   for (const fs::path& path : WorkFile::add_files_of(work_file_)) add(added, path, read_by_receipt);
   std::vector<Lines> all;
-  for (const Marked& retired : retired_files()) {
+  retired_seen = retired_files();
+  for (const Marked& retired : retired_seen) {
     add(all, retired.file, [&](const WorkFile& /*source*/) { return retired.read; });
   }
   all.insert(all.begin(), {work_file_, std::string(WorkFile(work_file_).text())});

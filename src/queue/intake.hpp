@@ -27,7 +27,7 @@ class Intake {
   explicit Intake(fs::path work_file, Warn warn = {}, StopToken stop = {});
 
   // All the lines that are in the work file or on their way to it. Takes no lock and changes
-  // nothing. Throws FileError.
+  // nothing. Only a caller with the WorkFileLock can be sure that none is missed. Throws FileError.
   [[nodiscard]] std::vector<Lines> look() const;
 
   // Whether there is a file to look at.
@@ -56,6 +56,7 @@ class Intake {
 
   static std::vector<Marked> marked_files(const fs::path& prefix);
   [[nodiscard]] std::vector<Marked> retired_files() const;
+  [[nodiscard]] std::vector<Lines> look_once(std::vector<Marked>& retired_seen) const;
 
   // These return whether a file was retired.
   bool take_retired(WorkFile& file, const Marked& retired);

@@ -1,5 +1,5 @@
-// A file of work lines as it was at one moment. The caller holds its FileLock if it changes the
-// file.
+// A file of work lines as it was at one moment. The caller holds its WorkFileLock if it
+// changes the file.
 //
 // People append with `echo >>`, which takes no lock, and a script may keep the file open for hours.
 // So a last line counts only once it is finished, and a file that is replaced is not deleted but
@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/file_lock.hpp"
 #include "base/files.hpp"
 
 namespace lehmer {
@@ -76,6 +77,20 @@ class WorkFile {
   std::string bytes_;
   std::size_t finished_ = 0;
   bool may_grow_ = false;
+};
+
+// Processes in other folders may work from the same file, by way of links. Whoever holds this may
+// leave the file empty, or missing, for a moment. Throws as FileLock does.
+class WorkFileLock {
+ public:
+  WorkFileLock(const fs::path& file, const Warn& warn, const StopToken& stop)
+      : file_(file, warn, stop) {
+    if (is_symlink(file)) link_target_.emplace(end_of_links(file), warn, stop);
+  }
+
+ private:
+  FileLock file_;
+  std::optional<FileLock> link_target_;
 };
 
 // More lines than a work file may have, which no second try will change.

@@ -45,19 +45,13 @@ WorkQueue::WorkQueue(fs::path work_file, const fs::path& folder, Warn warn, Stop
       warn_(std::move(warn)),
       stop_(std::move(stop)) {
   // Processes in other folders may work from the same file, or from other links to it.
-  if (is_symlink(work_file_)) link_target_ = end_of_links(work_file_);
-  for (const fs::path& file : {work_file_, link_target_.value_or(work_file_)}) {
+  for (const fs::path& file : {work_file_, end_of_links(work_file_)}) {
     const bool known = std::ranges::any_of(claim_folders_, [&](const fs::path& other) {
       std::error_code absent;
       return equivalent(other, folder_of(file), absent);
     });
     if (!known) claim_folders_.push_back(folder_of(file));
   }
-}
-
-WorkQueue::Locks::Locks(WorkQueue& queue)
-    : one_thread_(queue.mutex_), file_(queue.work_file_, queue.warn_, queue.stop_) {
-  if (queue.link_target_) link_target_.emplace(*queue.link_target_, queue.warn_, queue.stop_);
 }
 
 // Claims are taken under the file's lock, and a job's lines go before its claim does. So whoever

@@ -101,12 +101,12 @@ class WorkQueue {
  private:
   class Locks {
    public:
-    explicit Locks(WorkQueue& queue);
+    explicit Locks(WorkQueue& queue)
+        : one_thread_(queue.mutex_), file_(queue.work_file_, queue.warn_, queue.stop_) {}
 
    private:
     std::scoped_lock<std::mutex> one_thread_;
-    FileLock file_;
-    std::optional<FileLock> link_target_;
+    WorkFileLock file_;
   };
 
   void take_in_if_possible(WorkFile& file);
@@ -115,7 +115,6 @@ class WorkQueue {
   WorkList parse(const WorkFile& file);
 
   fs::path work_file_;
-  std::optional<fs::path> link_target_;
   std::vector<fs::path> claim_folders_;
   Warn warn_;
   StopToken stop_;

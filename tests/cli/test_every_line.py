@@ -93,6 +93,20 @@ class Writers(CliTest):
         self.wait_until(lambda: self.read("worktodo.txt") == b"")
         self.assertEqual(self.answered(), [(523, AID)])
 
+    def test_a_finished_line_that_is_out_of_sight_as_a_run_starts(self):
+        self.write("worktodo.txt", "Test=523\n")
+        (self.folder / "worktodo.txt.lehmer-tmp").mkdir()
+        self.run_until_stuck()
+        (self.folder / "worktodo.txt.lehmer-tmp").rmdir()
+        with self.locked("worktodo.txt") as file:
+            file.truncate(0)
+            process = self.start("--json")
+            self.next_warning(process, "waiting for another program")
+            file.write("Test=523\n")
+        process.communicate()
+        self.assertEqual(self.answered(), [(523, None)])
+        self.assert_at_rest()
+
     def test_a_cert_whose_start_value_comes_late(self):
         self.write("worktodo.txt", f"Cert={AID},1,2,521,-1,30\n")
         process = self.start("--json", "--wait")

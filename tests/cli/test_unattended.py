@@ -118,6 +118,12 @@ class ChangedLines(CliTest):
             self.write(name, "")
         self.write("worktodo-3.txt", line.encode("utf-16"))
         self.assertIn("worktodo-3.txt is UTF-16", self.run_program("--clean", code=1)[1])
+        with self.locked("worktodo-3.txt") as file:
+            file.truncate(0)
+            cleaner = self.start("--json", "--clean")
+            self.next_warning(cleaner, "waiting for another program")
+            file.write(line)
+        self.assertIn("No residues", cleaner.communicate()[0])
         self.write_all({"worktodo-3.txt": "", f"M{p}.points/7": "mine"})
         self.assertEqual(self.events("--clean", kind="cleaned")[0]["bytes"], size)
         self.assertEqual((os.listdir(points), self.read(f"M{p}.prp.ckpt")), (["7"], checkpoint))
