@@ -200,30 +200,35 @@ TEST(Pm1, Stage2GoesOnFromEverySaveInAnyMemory) {
   EXPECT_THROW(first.run(pm1_start(p), {{2719, 5051}}), UsageError);
 }
 
-// Notes the most squarings that have waited for a check.
+struct Unchecked {
+  std::size_t squarings = 0;
+  std::size_t batches = 0;
+};
+
+// Notes the most that have waited for a check.
 class UncheckedCounter final : public WrappedEngine {
  public:
-  UncheckedCounter(Exponent p, std::size_t& most)
-      : WrappedEngine(make_gmp_engine(p)), most_(most) {}
+  UncheckedCounter(Exponent p, Unchecked& most) : WrappedEngine(make_gmp_engine(p)), most_(most) {}
 
   void square_and_triple(Reg x, const std::vector<bool>& bits) override {
-    most_ = std::max(most_, unchecked_ += bits.size());
+    most_.squarings = std::max(most_.squarings, now_.squarings += bits.size());
+    most_.batches = std::max(most_.batches, ++now_.batches);
     WrappedEngine::square_and_triple(x, bits);
   }
   Health finish() override {
-    unchecked_ = 0;
+    now_ = {};
     return WrappedEngine::finish();
   }
 
  private:
-  std::size_t& most_;
-  std::size_t unchecked_ = 0;
+  Unchecked& most_;
+  Unchecked now_;
 };
 
 TEST(Pm1, BatchesThatShareACheckKeepToTheIntervalOfSavesAndToPoliteness) {
   constexpr Exponent p = 1277;
   for (const std::uint32_t max_batch : {100U, 700U, ~0U}) {
-    std::size_t most_unchecked = 0;
+    Unchecked most_unchecked;
     Pm1Run pm1([&] { return std::make_unique<UncheckedCounter>(p, most_unchecked); });
     pm1.settings.checkpoint_interval = 3001;
     pm1.settings.max_batch = max_batch;
@@ -231,8 +236,8 @@ TEST(Pm1, BatchesThatShareACheckKeepToTheIntervalOfSavesAndToPoliteness) {
     for (std::size_t i = 0; i < 5; ++i) {
       EXPECT_EQ(pm1_part(pm1.saves.at(i)).place().bits_done, 3001 * i);
     }
-    EXPECT_LE(most_unchecked, max_batch);
-    EXPECT_GE(most_unchecked, 1U);
+    EXPECT_LE(most_unchecked.squarings, max_batch);
+    EXPECT_EQ(most_unchecked.batches > 1, max_batch > 100) << max_batch;
   }
 }
 
