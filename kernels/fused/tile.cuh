@@ -17,7 +17,8 @@ struct ShapeType {
   // Cards with weak FP64 have less shared memory too, so their blocks take the registers that they
   // need. The code for sm_75 is also the fallback for any card, and keeps the limit.
   static constexpr bool is_for_weak_fp64 =
-      LEHMER_ARCHITECTURE == 860 || LEHMER_ARCHITECTURE == 890 || LEHMER_ARCHITECTURE >= 1200;
+      LEHMER_ARCHITECTURE == 610 || LEHMER_ARCHITECTURE == 860 || LEHMER_ARCHITECTURE == 890 ||
+      LEHMER_ARCHITECTURE >= 1200;
   static constexpr int blocks = is_for_weak_fp64 ? 1 : shape.blocks;
 };
 
