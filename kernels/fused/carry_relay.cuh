@@ -28,9 +28,11 @@ class CarryRelay : public TileRing {
     }
   }
 
-  LEHMER_DEVICE void collect(Carries& carries, unsigned position) {
+  // Returns the thirds, if it is to wait for them as well.
+  LEHMER_DEVICE std::uint32_t collect(Carries& carries, unsigned position, bool with_thirds) {
+    std::uint32_t thirds = 0;
     for (std::uint32_t least = 0, polls = 1; least == 0 && is_patient(polls); ++polls) {
-      least = bias;
+      least = thirds = with_thirds ? +thirds_slot(ticket() - 1, position) : +bias;
       LEHMER_UNROLL
       for (unsigned row = 0; row < S.inner; row += 4) {
         const Quad quad = load_volatile(slots(ticket() - 1, position, row));
@@ -45,6 +47,8 @@ class CarryRelay : public TileRing {
     for (unsigned row = 0; row < S.inner; row += 4) {
       store_volatile(slots(ticket() - 1, position, row), {});
     }
+    if (with_thirds) thirds_slot(ticket() - 1, position) = 0;
+    return thirds;
   }
 
   // The same for the result of Chains::triple_last_words, which is never 0.
@@ -58,15 +62,9 @@ class CarryRelay : public TileRing {
     thirds_slot(ticket(), position) = thirds;
   }
 
-  // Before `collect`, so that the two wait for memory together.
-  [[nodiscard]] LEHMER_DEVICE std::uint32_t peek_thirds(unsigned position) const {
-    return thirds_slot(ticket() - 1, position);
-  }
-
-  // `thirds` is from `peek_thirds`, or 0.
-  [[nodiscard]] LEHMER_DEVICE std::uint32_t collect_thirds(unsigned position,
-                                                           std::uint32_t thirds) const {
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t collect_thirds(unsigned position) const {
     volatile std::uint32_t& slot = thirds_slot(ticket() - 1, position);
+    std::uint32_t thirds = 0;
     for (std::uint32_t polls = 1; thirds == 0 && is_patient(polls); ++polls) thirds = slot;
     slot = 0;
     return thirds;

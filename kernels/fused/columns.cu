@@ -73,11 +73,10 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     relay.post(carries, position);
     if (triples<Job>(tile.notes)) relay.post_thirds(chains.triple_last_words(), position);
     if (relay.only_posts()) return;
-    const bool peeks = Job == ColumnJob::iterate_any && triples<Job>(tile.notes);
-    const std::uint32_t thirds = peeks ? relay.peek_thirds(position) : 0;
-    relay.collect(carries, position);
+    // One wait is quicker than two, but would make the larger audited kernels spill more.
+    const auto thirds = relay.collect(carries, position, !is_audited && triples<Job>(tile.notes));
     if (triples<Job>(tile.notes)) {
-      chains.absorb_and_triple(carries, relay.collect_thirds(position, thirds));
+      chains.absorb_and_triple(carries, is_audited ? relay.collect_thirds(position) : thirds);
     } else {
       chains.absorb(carries);
       if (Job != ColumnJob::iterate && arguments.spreads_carries) chains.spread();
