@@ -107,6 +107,21 @@ class Writers(CliTest):
         self.assertEqual(self.answered(), [(523, None)])
         self.assert_at_rest()
 
+    def test_without_any_checkpoint_a_result_is_recorded_and_only_an_id_shows_whose_it_is(self):
+        for aid, runs in (AID, 1), (None, 2):
+            self.setUp()
+            self.write("worktodo.txt", f"Test={aid or 'N/A'},523\n")
+            obstacles = [self.folder / "M523.ll.ckpt.new", self.folder / "worktodo.txt.lehmer-tmp"]
+            for obstacle in obstacles:
+                obstacle.mkdir()
+            self.assertIn("was not saved", self.run_until_stuck())
+            self.assertEqual(self.answered(), [(523, aid)])
+            for obstacle in obstacles:
+                obstacle.rmdir()
+            self.run_program()
+            self.assertEqual(self.answered(), [(523, aid)] * runs)
+            self.assert_at_rest()
+
     def test_a_cert_whose_start_value_comes_late(self):
         self.write("worktodo.txt", f"Cert={AID},1,2,521,-1,30\n")
         process = self.start("--json", "--wait")

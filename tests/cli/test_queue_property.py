@@ -125,8 +125,13 @@ class Property(CliTest):
         self.random.choice(self.processes).kill()
 
     def fill_or_free_the_disk(self):
+        """It is not freed between a last save that fails and the result, which both come under the lock:
+        a kill just after that does repeat a test that has no ID."""
         if self.full.exists():
-            return self.full.unlink()
+            lock = self.folder / "worktodo.txt.lck"
+            self.wait_until(lambda: self.try_lock(lock))
+            self.full.unlink()
+            return lock.unlink()
         self.full.touch()
         self.counts["full disks"] += 1
 
