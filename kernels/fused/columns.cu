@@ -41,6 +41,22 @@ LEHMER_DEVICE bool triples(const ColumnNotes& notes) {
   return Job != ColumnJob::iterate && notes.multiplier != 1;
 }
 
+// From the tile before. One wait for the carries and the thirds is quicker than two, but would make
+// the larger audited kernels spill more.
+template <ColumnJob Job, Shape S>
+LEHMER_DEVICE void take_carries(Chains<S>& chains, CarryRelay<S>& relay,
+                                std::int32_t (&carries)[S.inner], unsigned position,
+                                const ColumnNotes& notes, const ColumnArguments& arguments) {
+  constexpr bool waits_twice = audits(Job);
+  const auto thirds = relay.collect(carries, position, !waits_twice && triples<Job>(notes));
+  if (triples<Job>(notes)) {
+    chains.absorb_and_triple(carries, waits_twice ? relay.collect_thirds(position) : thirds);
+  } else {
+    chains.absorb(carries);
+    if (Job != ColumnJob::iterate && arguments.spreads_carries) chains.spread();
+  }
+}
+
 // Takes one block more than there are tiles.
 template <class Type, ColumnJob Job>
 __global__ void __launch_bounds__(Type::threads, Type::blocks)
@@ -73,14 +89,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
     relay.post(carries, position);
     if (triples<Job>(tile.notes)) relay.post_thirds(chains.triple_last_words(), position);
     if (relay.only_posts()) return;
-    // One wait is quicker than two, but would make the larger audited kernels spill more.
-    const auto thirds = relay.collect(carries, position, !is_audited && triples<Job>(tile.notes));
-    if (triples<Job>(tile.notes)) {
-      chains.absorb_and_triple(carries, is_audited ? relay.collect_thirds(position) : thirds);
-    } else {
-      chains.absorb(carries);
-      if (Job != ColumnJob::iterate && arguments.spreads_carries) chains.spread();
-    }
+    take_carries<Job>(chains, relay, carries, position, tile.notes, arguments);
     chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
     tally.carries = tally.carries + chains.sum_of_carries();
     if constexpr (is_audited) tally.words = tally.words + chains.sum_of_words();
