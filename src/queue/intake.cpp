@@ -58,12 +58,14 @@ std::vector<Intake::Lines> Intake::look_once(std::vector<Marked>& retired_seen) 
   };
   std::vector<Lines> added;
   for (const fs::path& path : WorkFile::add_files_of(work_file_)) add(added, path, read_by_receipt);
-  std::vector<Lines> all;
+  std::vector<Lines> late;
   retired_seen = retired_files();
   for (const Marked& retired : retired_seen) {
-    add(all, retired.file, [&](const WorkFile& /*source*/) { return retired.read; });
+    add(late, retired.file, [&](const WorkFile& /*source*/) { return retired.read; });
   }
-  all.insert(all.begin(), {work_file_, std::string(WorkFile(work_file_).text())});
+  std::vector<Lines> all;
+  add(all, work_file_, [](const WorkFile& /*source*/) { return Extent{}; });
+  std::ranges::move(late, std::back_inserter(all));
   std::ranges::move(added, std::back_inserter(all));
   return all;
 }

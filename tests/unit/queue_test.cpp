@@ -148,16 +148,19 @@ TEST_F(Queue, NorOneWhoseFileMovesAwayForWantOfLinks) {
   for (int i = 0; i < 2000; ++i) std::ofstream(folder / std::to_string(i)).close();
   const auto has_the_line = [](const Intake::Lines& lines) { return lines.text == "Test=127\n"; };
   const auto unread = Extent{}.named(WorkFile::retired_prefix(file));
+  // The moves are spread over the time that a look takes.
+  const auto began = std::chrono::steady_clock::now();
+  static_cast<void>(Intake(file).look());
+  const auto pause = (std::chrono::steady_clock::now() - began) / 40;
   int misses = 0;
   for (int round = 0; round < 40; ++round) {
     replace_file(file, "Test=127\n");
     auto move = std::async(std::launch::async, [&] {
-      std::this_thread::sleep_for(std::chrono::microseconds(200 * round));
+      std::this_thread::sleep_for(round * pause);
       rename(file, unread);
     });
-    while (move.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      if (std::ranges::none_of(Intake(file).look(), has_the_line)) ++misses;
-    }
+    if (std::ranges::none_of(Intake(file).look(), has_the_line)) ++misses;
+    move.get();
     fs::remove(unread);
   }
   EXPECT_EQ(misses, 0);
