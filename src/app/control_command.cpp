@@ -35,7 +35,7 @@ std::string rule_out_listed(const ServedFiles& files, std::set<Exponent>& expone
       const auto look = [&] {
         for (const Exponent listed : listed_exponents(file)) exponents.erase(listed);
       };
-      look();
+      look();  // a line that is seen needs no wait for the lock
       if (locking == nullptr || !is_work_file || exponents.empty()) return;
       const WorkFileLock lock(file, warn_on(locking->events), locking->stop);
       look();

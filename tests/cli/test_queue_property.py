@@ -1,6 +1,7 @@
 """Appends, edits, kills and a full disk at random moments leave every line run once, and every file of
 the user's intact. SEED and STEPS in the environment choose the events, and how many."""
 import collections
+import contextlib
 import json
 import os
 import random
@@ -98,20 +99,27 @@ class Property(CliTest):
 
     def edit(self):
         """Under the lock, as AutoPrimeNet does: in place, or by a rename."""
-        path, lock = self.folder / "worktodo.txt", self.folder / "worktodo.txt.lck"
+        path = self.folder / "worktodo.txt"
         if "worktodo.txt" in self.writers:
             self.finish_line("worktodo.txt")
         line, comment = self.new_line(), f"# note {len(self.comments)}\n".encode()
         shuffler = random.Random(self.random.random())
-        self.wait_until(lambda: self.try_lock(lock))
-        lines = (path.read_bytes().splitlines(True) if path.exists() else []) + [line, comment]
-        shuffler.shuffle(lines)
-        target = shuffler.choice([path, self.folder / "edited"])
-        target.write_bytes(b"".join(lines))
-        target.replace(path)
-        lock.unlink()
+        with self.work_file_lock():
+            lines = (path.read_bytes().splitlines(True) if path.exists() else []) + [line, comment]
+            shuffler.shuffle(lines)
+            target = shuffler.choice([path, self.folder / "edited"])
+            target.write_bytes(b"".join(lines))
+            target.replace(path)
         self.comments.append(comment)
         self.counts["edits"] += 1
+
+    @contextlib.contextmanager
+    def work_file_lock(self):
+        """Unlike `locked`, this makes no work file, and gets a dead run's lock taken over."""
+        lock = self.folder / "worktodo.txt.lck"
+        self.wait_until(lambda: self.try_lock(lock))
+        yield
+        lock.unlink()
 
     def try_lock(self, lock):
         try:
@@ -128,10 +136,8 @@ class Property(CliTest):
         """It is not freed between a last save that fails and the result, which both come under the lock:
         a kill just after that does repeat a test that has no ID."""
         if self.full.exists():
-            lock = self.folder / "worktodo.txt.lck"
-            self.wait_until(lambda: self.try_lock(lock))
-            self.full.unlink()
-            return lock.unlink()
+            with self.work_file_lock():
+                return self.full.unlink()
         self.full.touch()
         self.counts["full disks"] += 1
 
