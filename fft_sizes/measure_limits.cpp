@@ -56,7 +56,8 @@ std::map<std::uint32_t, Ranking> rank_plans(const Gpu& gpu, std::uint32_t first,
   return rankings;
 }
 
-// Drops the lengths that a longer one comes within 1% of, where that leaves no wide gap.
+// Drops the lengths that a longer one comes within 2% of, where that leaves no wide gap. Those
+// that are in the table stay, since a user's settings may name them.
 void drop_slow_lengths(std::map<std::uint32_t, Ranking>& rankings) {
   const auto widest_gap = [](std::uint32_t length) {
     if (length < (1U << 20)) return 1.5;
@@ -66,13 +67,19 @@ void drop_slow_lengths(std::map<std::uint32_t, Ranking>& rankings) {
   for (auto it = rankings.end(); --it != rankings.begin();) {
     const double microseconds = it->second.begin()->first;
     const std::uint32_t below = std::prev(it)->first;
-    if (1.01 * microseconds >= to_beat && std::next(it)->first <= widest_gap(below) * below &&
-        !std::has_single_bit(it->first)) {
+    if (1.02 * microseconds >= to_beat && std::next(it)->first <= widest_gap(below) * below &&
+        !has_length(EngineKind::fused, it->first)) {
       it = rankings.erase(it);
     } else {
       to_beat = std::min(to_beat, microseconds);
     }
   }
+}
+
+// A limit is not lowered, since a length that a user has set is refused beyond it.
+double tabled_bits(std::uint32_t length) {
+  if (!has_length(EngineKind::fused, length)) return 0;
+  return (length_limits(EngineKind::fused).limit(length) + 0.5) / length;
 }
 
 void print_fused_table(const Gpu& gpu, std::uint32_t first, std::uint32_t last) {
@@ -95,7 +102,8 @@ void print_fused_table(const Gpu& gpu, std::uint32_t first, std::uint32_t last) 
       median =
           std::max(median, median_round_off(*make_gpu_engine(gpu, best->second, trial), trial));
     }
-    const double bits = std::min(bits_by_round_off(length, median), bits_by_carries(length));
+    const double bits = std::max(
+        tabled_bits(length), std::min(bits_by_round_off(length, median), bits_by_carries(length)));
     fmt::print("{}{}\n", limit_fields(length, bits, median), plans);
   }
 }

@@ -60,6 +60,18 @@ LEHMER_DEVICE void store_volatile(Quad* address, Quad quad) {
 #endif
 }
 
+// A block that sees this store also sees what this thread wrote, or waited for, before it.
+LEHMER_DEVICE void store_release(std::uint32_t* address, std::uint32_t value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(address), "r"(value) : "memory");
+#elif defined(__CUDA_ARCH__)
+  __threadfence();
+  *static_cast<volatile std::uint32_t*>(address) = value;
+#else
+  *address = value;
+#endif
+}
+
 // The low `width` bits, as a signed number.
 LEHMER_HOST_DEVICE std::int32_t sign_extend(std::uint32_t bits, std::uint32_t width) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
@@ -129,18 +141,55 @@ constexpr LEHMER_HOST_DEVICE std::uint64_t wide_mul_add(Integer a, Integer b, st
   return c + static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b);
 }
 
-// x 2^Twos if a > b, and otherwise x, which must be far from the ends of the range.
-template <int Twos>
-LEHMER_HOST_DEVICE double scaled_if_above(double x, std::uint32_t a, std::uint32_t b) {
+// 1 if a + b is above 0, and otherwise 0. Hopper does it in one instruction.
+LEHMER_HOST_DEVICE std::int32_t is_sum_positive(std::int32_t a, std::int32_t b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  return __viaddmin_s32_relu(a, b, 1);
+#else
+  return static_cast<std::int32_t>((0U - a - b) >> 31);
+#endif
+}
+
+// x 2^twos, for an x that is far from the ends of the range.
+LEHMER_HOST_DEVICE double scaled(double x, std::int32_t twos) {
 #ifdef __CUDA_ARCH__
-  asm("{ .reg .pred above; .reg .b32 low, high;\n"
-      "setp.gt.u32 above, %1, %2; mov.b64 {low, high}, %0;\n"
-      "@above add.s32 high, high, %3; mov.b64 %0, {low, high}; }"
-      : "+d"(x)
-      : "r"(a), "r"(b), "n"(Twos * (1 << 20)));
+  return __hiloint2double(__double2hiint(x) + twos * (1 << 20), __double2loint(x));
+#else
+  return std::ldexp(x, twos);
+#endif
+}
+
+// x times the power of two that brings its size to between 1 and 2.
+LEHMER_HOST_DEVICE double significand(double x) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .b32 low, high; mov.b64 {low, high}, %0;\n"
+      "lop3.b32 high, high, 0x800FFFFF, 0x3FF00000, 0xEA; mov.b64 %0, {low, high}; }"
+      : "+d"(x));
   return x;
 #else
-  return a > b ? std::ldexp(x, Twos) : x;
+  int twos = 0;
+  return 2 * std::frexp(x, &twos);
+#endif
+}
+
+// Both halves in one word.
+LEHMER_HOST_DEVICE std::uint64_t joined(std::uint32_t high, std::uint32_t low) {
+#ifdef __CUDA_ARCH__
+  std::uint64_t both = 0;
+  asm("mov.b64 %0, {%1, %2};" : "=l"(both) : "r"(low), "r"(high));
+  return both;
+#else
+  return std::uint64_t{high} << 32 | low;
+#endif
+}
+
+// `offset` ^ `flips` bytes after `start`, which is in shared memory and aligned beyond the flips.
+LEHMER_DEVICE void* flipped_address(void* start, unsigned offset, unsigned flips) {
+#ifdef __CUDA_ARCH__
+  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(start));
+  return __cvta_shared_to_generic((address + offset) ^ flips);
+#else
+  return static_cast<char*>(start) + (offset ^ flips);
 #endif
 }
 

@@ -61,10 +61,17 @@ class WeightedSum {
     sum_ = wide_mul_add(term, step.after(has_wrapped), sum_);
   }
 
+  // The same with the weight that StepWeight::after gives.
+  LEHMER_HOST_DEVICE void add(std::int32_t value, std::int32_t weight) {
+    static_assert(sizeof(Integer) == 4);
+    sum_ = wide_mul_add(value, weight, sum_);
+  }
+
   LEHMER_HOST_DEVICE void fold() { sum_ = CheckNumber::folded(sum_); }
 
-  LEHMER_HOST_DEVICE void triple_and_add(const WeightedSum& other) {
-    sum_ = 3 * CheckNumber::folded(sum_) + other.sum_;
+  // For a small factor, this takes no room.
+  LEHMER_HOST_DEVICE void add_multiple(std::uint32_t factor, const WeightedSum& other) {
+    sum_ += factor * CheckNumber::folded(other.sum_);
   }
 
   [[nodiscard]] LEHMER_HOST_DEVICE CheckNumber total() const {

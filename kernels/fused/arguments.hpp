@@ -34,38 +34,42 @@ struct RowArguments {
   Complex* factor;  // a multiplicand's spectrum
 };
 
-// A word's weights and lag, or the step between those of two words.
-//
-// The lag is 1 - phase / N, as a fraction of 2^32. Every term of a lag is rounded down, by under a
-// hundredth of the gap between two phases, so a sum of a few overflows just when the true one does.
+// A word's weights and phase, or the step between those of two words.
 struct WordScale {
   double forward;
   double inverse;
-  std::uint32_t lag;
+  std::uint32_t phase;
   CheckNumber check;
+};
+
+// From a thread's first word to another of its words.
+struct WordStep {
+  double forward;
+  double inverse;
+  std::int32_t check;          // as in StepWeight
+  std::int32_t check_of_wrap;  // what a wrap of the phase adds to that
+  std::int32_t excess;         // a phase wraps in this step if its sum with this is above 0
+  std::uint32_t width_before;  // of the word before, if neither phase wraps
 };
 
 // In each row, a column tile has a chain of four words.
 inline constexpr int chain_words = 4;
 inline constexpr int max_inner_radix = 12;
 
+// The steps hold their factors less 1, which makes the products more accurate.
 struct WeightTables {
-  const WordScale* positions;  // of the first word in a position's first row
-  // The steps hold their factors less 1, which makes the products more accurate.
+  const WordScale* positions;   // of the first word in a position's first row
   const WordScale* tile_steps;  // from a row's first word to each tile's
-  // From there to a thread's other words.
-  double forward_steps[max_inner_radix][chain_words];
-  double inverse_steps[max_inner_radix][chain_words];
-  StepWeight<std::int32_t> check_steps[max_inner_radix][chain_words];
-  std::uint32_t row_lags[max_inner_radix];
-  std::uint32_t word_lag;
+  WordStep steps[max_inner_radix][chain_words + 1];
 };
 
-// What the blocks of a column pass share. All of it is 0 between launches.
+// What the blocks of a column pass share. Its words are all 0 between launches.
 struct Relay {
   Tickets tickets;
-  Quad* carries;          // a word for each row of each tile
-  std::uint32_t* thirds;  // one for each position of each tile
+  std::uint32_t trays;     // at least 2
+  Quad* carries;           // a word for each row of each tray
+  std::uint32_t* thirds;   // one for each position of each tray
+  std::uint32_t* cleared;  // two for each ticket: whether its trays are empty again
 };
 
 // CUDA's description of the matrix, for the copy engine.
@@ -81,7 +85,7 @@ struct ColumnArguments {
   Relay relay;
   std::int32_t* words;
   std::uint32_t row_words;
-  bool spreads_carries;  // over four words, since two might not absorb them
+  bool has_narrow_words;  // two of them might not absorb a carry
   WeightTables weights;
 };
 

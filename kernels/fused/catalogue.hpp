@@ -16,7 +16,8 @@ inline constexpr std::array column_shapes{
     column(8, 16, 8, 128, 4),   column(10, 16, 8, 160, 3),  column(12, 16, 8, 128, 4),
     column(14, 16, 8, 256, 2),  column(16, 16, 8, 256, 2),  column(18, 16, 8, 160, 3),
     column(20, 16, 8, 256, 2),  column(16, 16, 12, 256, 2), column(18, 16, 12, 192, 2),
-    column(20, 16, 12, 384, 1),
+    column(20, 16, 12, 384, 1), column(24, 16, 12, 384, 1), column(26, 16, 12, 384, 1),
+    column(28, 16, 12, 384, 1), column(30, 16, 12, 384, 1), column(32, 16, 12, 384, 1),
 };
 
 inline constexpr std::array row_shapes{
@@ -30,6 +31,7 @@ inline constexpr std::array row_shapes{
     row(18, 16, 8, 160, 3),  row(20, 16, 8, 256, 2),  row(14, 16, 12, 256, 2),
     row(22, 16, 8, 192, 2),  row(16, 16, 12, 256, 2), row(18, 16, 12, 192, 2),
     row(20, 16, 12, 384, 1), row(22, 16, 12, 384, 1), row(24, 16, 12, 384, 1),
+    row(24, 16, 16, 256, 1),
 };
 
 }  // namespace lehmer::kernels::fused

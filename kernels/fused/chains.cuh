@@ -1,4 +1,5 @@
 // A thread's words in the column pass: in each of its rows, a chain of four neighbouring words.
+// The first two are a point of the tile's first line, and the others of its second.
 #pragma once
 
 #include "device/intrinsics.cuh"
@@ -7,128 +8,99 @@
 
 namespace lehmer::kernels::fused {
 
-// The weight, or the inverse weight, of a word some way after that of `base`. A weight is halved
-// where the phase has wrapped around, which is where the lag has grown.
-template <int Twos>
-LEHMER_DEVICE double weight_after(double base, std::uint32_t base_lag, double step,
-                                  std::uint32_t lag) {
-  return scaled_if_above<Twos>(fma(base, step, base), lag, base_lag);
+// The weight of a word some way after that of `base`. Weights are from 1 to 2, so the product
+// itself shows whether the phase has wrapped around.
+LEHMER_DEVICE double weight_after(double base, double step) {
+  return significand(fma(base, step, base));
 }
+
+LEHMER_DEVICE double inverse_weight_after(double base, double step, std::int32_t wraps) {
+  return scaled(fma(base, step, base), wraps);
+}
+
+// What a thread's chains hand on to the next tile. Three times a carry would not fit 32 bits, so
+// where a product is tripled, its words are, with carries of their own from -2 to 1: the thirds.
+template <Shape S>
+struct Handover {
+  std::int32_t carries[S.inner];
+  std::uint32_t thirds;  // two bits for each, in two's complement
+};
 
 template <Shape S>
 class Chains {
  public:
-  using Points = Complex[2][S.inner];
-  using Carries = std::int32_t[S.inner];
+  using Line = Complex[S.inner];
   static_assert(S.inner <= max_inner_radix);
 
   // `step` is the tile's entry in WeightTables::tile_steps.
   LEHMER_DEVICE Chains(const ColumnArguments& arguments, unsigned position, unsigned tile_index,
                        const WordScale& step)
       : arguments_(arguments),
-        tables_(arguments.weights),
         first_word_(S.first_point(position) * arguments.row_words + tile_index * chain_words) {
-    const WordScale row = tables_.positions[position];
-    base_.lag = row.lag + step.lag;
-    base_.forward = weight_after<-1>(row.forward, row.lag, step.forward, base_.lag);
-    base_.inverse = weight_after<1>(row.inverse, row.lag, step.inverse, base_.lag);
-    base_.check = row.check.halved_if(base_.lag > row.lag);
+    const WordScale row = arguments.weights.positions[position];
+    base_.phase = arguments.state.grid.add_phases(row.phase, step.phase);
+    const bool has_wrapped = base_.phase < row.phase;
+    base_.forward = weight_after(row.forward, step.forward);
+    base_.inverse = inverse_weight_after(row.inverse, step.inverse, has_wrapped ? 1 : 0);
+    base_.check = row.check.halved_if(has_wrapped);
     expose(Site::weight, base_);
   }
 
-  // Takes the words from a convolution as if no carries came in, and gives the carries out.
-  template <bool Audited>
-  LEHMER_DEVICE void normalize(const Points& x, Rounder<Audited>& rounder, Carries& carries) {
+  // Takes the words from a convolution as if no carries came in. A chain's first word is not
+  // tripled until `absorb`.
+  template <bool Triples, bool Audited>
+  LEHMER_DEVICE Handover<S> normalize(const Line (&x)[2], Rounder<Audited>& rounder) {
+    Handover<S> handover{};
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      std::int64_t sum = 0;
+      std::int32_t& carry = handover.carries[row];
+      std::int32_t third = 0;
       LEHMER_UNROLL
       for (int i = 0; i < chain_words; ++i) {
         const Complex point = x[i / 2][row];
-        double inverse =
-            weight_after<1>(base_.inverse, base_.lag, tables_.inverse_steps[row][i], lag);
-        expose(Site::weight, inverse);
-        if (i != 0) add_to(carried_, static_cast<std::int32_t>(sum), row, i, lag);
-        rounder.add_rounded(sum, i % 2 == 0 ? point.re : point.im, inverse);
-        expose(Site::coefficient, sum);
-        chains_[row].word[i] = split_word(sum, next_width(lag));
-        expose(Site::word, chains_[row].word[i]);
-        expose(Site::carry, sum);
+        take_word(i % 2 == 0 ? point.re : point.im, carry, rounder, row, i);
+        if (Triples && i != 0) triple_word(third, row, i);
       }
-      carried_.fold();
-      carries[row] = static_cast<std::int32_t>(sum);
+      carries_.fold();
+      handover.thirds |= static_cast<std::uint32_t>(third & 3) << 2 * row;
     }
-    base_.lag = opaque(base_.lag);  // the lags are cheaper to work out again than to keep
+    return handover;
   }
 
-  // The second word keeps what is left of the carry, which is far below its own range unless the
-  // words are narrow.
-  LEHMER_DEVICE void absorb(const Carries& carries) {
+  // Takes in what `normalize` gave in the tile before. The second word keeps what is left of the
+  // carry, which is below its own range unless the words are narrow.
+  template <bool Triples>
+  LEHMER_DEVICE void absorb(const Handover<S>& handover) {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      std::int32_t sum = with_carry(carries[row], row, lag);
-      chains_[row].word[0] = split_word(sum, next_width(lag));
-      add_to(carried_, sum, row, 1, lag);  // too small to take any room
-      chains_[row].word[1] += sum;
+      std::int32_t carry = handover.carries[row];
+      expose(Site::carry, carry);
+      add_to(carries_, carry, row, 0);
+      if (row % Sum::room == Sum::room - 1) carries_.fold();
+      expose(Site::carry, carry);
+      std::conditional_t<Triples, std::int64_t, std::int32_t> sum = carry + chains_[row].word[0];
+      if constexpr (Triples) {
+        const auto third = static_cast<std::int32_t>(handover.thirds << (30 - 2 * row)) >> 30;
+        add_to(small_carries_, third, row, 0);
+        sum = 3 * sum + third;
+      }
+      chains_[row].word[0] = split_word(sum, width(row, 0));
+      add_to_word(static_cast<std::int32_t>(sum), row, 1);
     }
-    expose(Site::sum, carried_);
+    expose(Site::sum, carries_);
   }
 
-  // After `absorb`, takes that rest on to the last word. These carries are too small to take room.
+  // After `absorb`, takes that rest on to the last word.
   LEHMER_DEVICE void spread() {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row] + tables_.word_lag;
       LEHMER_UNROLL
       for (int i = 1; i + 1 < chain_words; ++i) {
         std::int32_t sum = chains_[row].word[i];
-        chains_[row].word[i] = split_word(sum, next_width(lag));
-        add_to(carried_, sum, row, i + 1, lag);
-        chains_[row].word[i + 1] += sum;
+        chains_[row].word[i] = split_word(sum, width(row, i));
+        add_to_word(sum, row, i + 1);
       }
     }
-  }
-
-  // Three times a carry would not fit 32 bits, so the words are tripled instead, with carries of
-  // their own. Those out of the last words are from -1 to 1: each, plus 2, has two bits of the
-  // result.
-  LEHMER_DEVICE std::uint32_t triple_last_words() {
-    std::uint32_t thirds = 0;
-    LEHMER_UNROLL
-    for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row] + (chain_words - 1) * tables_.word_lag;
-      std::int32_t& word = chains_[row].word[chain_words - 1];
-      std::int32_t sum = 3 * word;
-      word = split_word(sum, next_width(lag));
-      thirds += static_cast<std::uint32_t>(sum + 2) << 2 * row;
-    }
-    return thirds;
-  }
-
-  // Instead of `absorb`, with the same from the tile before. The new carries are too small to
-  // take room.
-  LEHMER_DEVICE void absorb_and_triple(const Carries& carries, std::uint32_t thirds) {
-    Sum new_carries;
-    LEHMER_UNROLL
-    for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      const std::int32_t third = static_cast<std::int32_t>(thirds >> 2 * row & 3) - 2;
-      add_to(new_carries, third, row, 0, lag);
-      std::int64_t first = 3 * std::int64_t{with_carry(carries[row], row, lag)} + third;
-      chains_[row].word[0] = split_word(first, next_width(lag));
-      auto sum = static_cast<std::int32_t>(first);
-      LEHMER_UNROLL
-      for (int i = 1; i + 1 < chain_words; ++i) {
-        add_to(new_carries, sum, row, i, lag);
-        sum += 3 * chains_[row].word[i];
-        chains_[row].word[i] = split_word(sum, next_width(lag));
-      }
-      add_to(new_carries, sum, row, chain_words - 1, lag);
-      chains_[row].word[chain_words - 1] += sum;
-    }
-    carried_.triple_and_add(new_carries);
   }
 
   // One word in all may end up twice its usual size, which does no harm.
@@ -158,39 +130,28 @@ class Chains {
   }
 
   // For the exact check, relative to the tile's first word.
-  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_carries() const {
-    return carried_.total() * base_.check;
+  [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_carries(bool triples) const {
+    Sum sum = small_carries_;
+    sum.add_multiple(triples ? 3 : 1, carries_);
+    return sum.total() * base_.check;
   }
 
   [[nodiscard]] LEHMER_DEVICE CheckNumber sum_of_words() {
-    base_.lag = opaque(base_.lag);  // as in `normalize`
+    base_.phase = opaque(base_.phase);  // the wraps are cheaper to work out again than to keep
     Sum sum;
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row];
       LEHMER_UNROLL
-      for (int i = 0; i < chain_words; ++i, lag += tables_.word_lag) {
-        add_to(sum, chains_[row].word[i], row, i, lag);
-      }
+      for (int i = 0; i < chain_words; ++i) add_to(sum, chains_[row].word[i], row, i);
       sum.fold();  // words are far below 2^31, so there is room for four
     }
     return sum.total() * base_.check;
   }
 
-  LEHMER_DEVICE void weigh(Points& x) const {
+  LEHMER_DEVICE void weigh(int line, Line& x) const {
     LEHMER_UNROLL
     for (int row = 0; row < S.inner; ++row) {
-      std::uint32_t lag = base_.lag + tables_.row_lags[row];
-      LEHMER_UNROLL
-      for (int i = 0; i < chain_words; ++i, lag += tables_.word_lag) {
-        std::int32_t word = chains_[row].word[i];
-        double weight =
-            weight_after<-1>(base_.forward, base_.lag, tables_.forward_steps[row][i], lag);
-        expose(Site::word, word);
-        expose(Site::weight, weight);
-        Complex& point = x[i / 2][row];
-        (i % 2 == 0 ? point.re : point.im) = word * weight;
-      }
+      x[row] = {weighted(row, 2 * line), weighted(row, 2 * line + 1)};
     }
   }
 
@@ -201,23 +162,57 @@ class Chains {
     std::int32_t word[chain_words];
   };
 
-  // `lag` is that of word i in the row.
-  LEHMER_DEVICE void add_to(Sum& sum, std::int32_t value, int row, int i, std::uint32_t lag) const {
-    sum.add(value, tables_.check_steps[row][i], lag > base_.lag);
+  [[nodiscard]] LEHMER_DEVICE const WordStep& step(int row, int i) const {
+    return arguments_.weights.steps[row][i];
   }
 
-  // A row's first word plus the carry into it, which goes into the sum. For rows in rising order.
-  LEHMER_DEVICE std::int32_t with_carry(std::int32_t carry, int row, std::uint32_t lag) {
-    expose(Site::carry, carry);
-    add_to(carried_, carry, row, 0, lag);
-    if (row % Sum::room == Sum::room - 1) carried_.fold();
-    expose(Site::carry, carry);
-    return carry + chains_[row].word[0];
+  // 1 if the phase wraps around on the way to word i of the row, and otherwise 0.
+  [[nodiscard]] LEHMER_DEVICE std::int32_t wraps(int row, int i) const {
+    return is_sum_positive(static_cast<std::int32_t>(base_.phase), step(row, i).excess);
   }
 
-  // Moves on to the next word, and returns the width of this one: wide if the lag overflows.
-  LEHMER_DEVICE std::uint32_t next_width(std::uint32_t& lag) const {
-    return add_with_carry_to(lag, tables_.word_lag, arguments_.state.grid.narrow_width);
+  // A wrap moves the start of its word one bit down.
+  [[nodiscard]] LEHMER_DEVICE std::uint32_t width(int row, int i) const {
+    return step(row, i + 1).width_before + wraps(row, i) - wraps(row, i + 1);
+  }
+
+  LEHMER_DEVICE void add_to(Sum& sum, std::int32_t value, int row, int i) const {
+    sum.add(value, step(row, i).check + wraps(row, i) * step(row, i).check_of_wrap);
+  }
+
+  // `carry` comes in and goes out.
+  template <bool Audited>
+  LEHMER_DEVICE void take_word(double value, std::int32_t& carry, Rounder<Audited>& rounder,
+                               int row, int i) {
+    double inverse = inverse_weight_after(base_.inverse, step(row, i).inverse, wraps(row, i));
+    expose(Site::weight, inverse);
+    if (i != 0) add_to(carries_, carry, row, i);
+    std::int64_t sum = rounder.rounded_plus(carry, value, inverse);
+    expose(Site::coefficient, sum);
+    chains_[row].word[i] = split_word(sum, width(row, i));
+    carry = static_cast<std::int32_t>(sum);
+    expose(Site::word, chains_[row].word[i]);
+    expose(Site::carry, carry);
+  }
+
+  // So does `third`.
+  LEHMER_DEVICE void triple_word(std::int32_t& third, int row, int i) {
+    if (i > 1) add_to(small_carries_, third, row, i);
+    third += 3 * chains_[row].word[i];
+    chains_[row].word[i] = split_word(third, width(row, i));
+  }
+
+  LEHMER_DEVICE void add_to_word(std::int32_t small_carry, int row, int i) {
+    add_to(small_carries_, small_carry, row, i);
+    chains_[row].word[i] += small_carry;
+  }
+
+  [[nodiscard]] LEHMER_DEVICE double weighted(int row, int i) const {
+    std::int32_t word = chains_[row].word[i];
+    double weight = weight_after(base_.forward, step(row, i).forward);
+    expose(Site::word, word);
+    expose(Site::weight, weight);
+    return word * weight;
   }
 
   [[nodiscard]] LEHMER_DEVICE std::uint32_t first_word_of(int row) const {
@@ -229,11 +224,11 @@ class Chains {
   }
 
   const ColumnArguments& arguments_;
-  const WeightTables& tables_;
   std::uint32_t first_word_;
   WordScale base_{};
   Chain chains_[S.inner]{};
-  Sum carried_;
+  Sum carries_;        // those of the product itself, before any tripling
+  Sum small_carries_;  // all later ones, which are too small to need a fold
 };
 
 }  // namespace lehmer::kernels::fused

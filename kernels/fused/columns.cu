@@ -11,6 +11,12 @@
 namespace lehmer::kernels::fused {
 namespace {
 
+template <Shape S>
+LEHMER_DEVICE void send_out(int line, const Chains<S>& chains, InnerPair<S>& pair) {
+  chains.weigh(line, pair.x[line]);
+  pair.transform_out(line);
+}
+
 // Starts a batch: weights integer words and transforms them.
 template <class Type>
 __global__ void __launch_bounds__(Type::threads)
@@ -22,8 +28,8 @@ __global__ void __launch_bounds__(Type::threads)
     InnerPair<shape> pair(tile, position);
     Chains<shape> chains(arguments, position, blockIdx.x, arguments.weights.tile_steps[blockIdx.x]);
     chains.load();
-    chains.weigh(pair.x);
-    pair.transform_out();
+    send_out(0, chains, pair);
+    send_out(1, chains, pair);
   });
   Transfer<shape>(tile, arguments, blockIdx.x).store();
 }
@@ -36,24 +42,43 @@ LEHMER_DEVICE ColumnNotes fetch_notes(const ColumnArguments& arguments, unsigned
           arguments.state.audit->multiplier};
 }
 
-template <ColumnJob Job>
-LEHMER_DEVICE bool triples(const ColumnNotes& notes) {
-  return Job != ColumnJob::iterate && notes.multiplier != 1;
-}
-
-// From the tile before. One wait for the carries and the thirds is quicker than two, but would make
-// the larger audited kernels spill more.
+// The inner stages of both lines at one position, with the carries between them.
 template <ColumnJob Job, Shape S>
-LEHMER_DEVICE void take_carries(Chains<S>& chains, CarryRelay<S>& relay,
-                                std::int32_t (&carries)[S.inner], unsigned position,
-                                const ColumnNotes& notes, const ColumnArguments& arguments) {
-  constexpr bool waits_twice = audits(Job);
-  const auto thirds = relay.collect(carries, position, !waits_twice && triples<Job>(notes));
-  if (triples<Job>(notes)) {
-    chains.absorb_and_triple(carries, waits_twice ? relay.collect_thirds(position) : thirds);
+LEHMER_DEVICE void carry_step(Tile<S>& tile, const ColumnArguments& arguments,
+                              const CarryRelay<S>& relay, Rounder<audits(Job)>& rounder,
+                              Tally& tally, unsigned position) {
+  const Twiddles<S> twiddles(tile, arguments.twiddles);
+  InnerPair<S> pair(tile, position);
+  Chains<S> chains(arguments, position, relay.tile_index(), tile.notes.step);
+  pair.transform_in(0, twiddles.inward_inner(0, position));
+  pair.transform_in(1, twiddles.inward_inner(1, position));
+
+  const bool triples = Job != ColumnJob::iterate && tile.notes.multiplier != 1;
+  relay.post(triples ? chains.template normalize<true>(pair.x, rounder)
+                     : chains.template normalize<false>(pair.x, rounder),
+             position, triples);
+  if (relay.only_posts()) return;
+  chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
+
+  // An audited product may be a sum, whose carries are large. Unless the carries spread to the
+  // second line, that goes out while they are on their way.
+  const bool spreads = audits(Job) || (Job != ColumnJob::iterate && arguments.has_narrow_words);
+  if (!spreads) send_out(1, chains, pair);
+  const Handover<S> handover = relay.collect(position, triples);
+  if (triples) {
+    chains.template absorb<true>(handover);
   } else {
-    chains.absorb(carries);
-    if (Job != ColumnJob::iterate && arguments.spreads_carries) chains.spread();
+    chains.template absorb<false>(handover);
+  }
+  if (spreads) chains.spread();
+  tally.carries = tally.carries + chains.sum_of_carries(triples);
+  if constexpr (audits(Job)) tally.words = tally.words + chains.sum_of_words();
+
+  if constexpr (Job == ColumnJob::to_words) {
+    chains.store();
+  } else {
+    if (spreads) send_out(1, chains, pair);
+    send_out(0, chains, pair);
   }
 }
 
@@ -66,7 +91,7 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   constexpr bool goes_on = Job != ColumnJob::to_words;
   Audit& audit = *arguments.state.audit;
   Tile<shape>& tile = Tile<shape>::of_block();
-  CarryRelay<shape> relay(arguments.relay, audit, tile.ticket);
+  const CarryRelay<shape> relay(arguments.relay, audit, tile.ticket);
   const unsigned index = relay.tile_index();
   const Twiddles<shape> twiddles(tile, arguments.twiddles);
   const Transfer<shape> transfer(tile, arguments, index);
@@ -74,36 +99,15 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   transfer.load([&] {
     if (threadIdx.x == shape.threads - 1) tile.notes = fetch_notes<shape>(arguments, index);
     twiddles.fetch(index);
+    relay.wait_for_trays();
   });
 
   Rounder<is_audited> rounder;
   Tally tally;
-  const auto carry_step = [&](unsigned position) {
-    InnerPair<shape> pair(tile, position);
-    Chains<shape> chains(arguments, position, index, tile.notes.step);
-    pair.transform_in(0, twiddles.inward_inner(0, position));
-    pair.transform_in(1, twiddles.inward_inner(1, position));
-
-    std::int32_t carries[shape.inner];
-    chains.normalize(pair.x, rounder, carries);
-    relay.post(carries, position);
-    if (triples<Job>(tile.notes)) relay.post_thirds(chains.triple_last_words(), position);
-    if (relay.only_posts()) return;
-    take_carries<Job>(chains, relay, carries, position, tile.notes, arguments);
-    chains.subtract(tile.notes.subtrahend, tile.notes.word_in_first_rows);
-    tally.carries = tally.carries + chains.sum_of_carries();
-    if constexpr (is_audited) tally.words = tally.words + chains.sum_of_words();
-
-    if constexpr (goes_on) {
-      chains.weigh(pair.x);
-      pair.transform_out();
-    } else {
-      chains.store();
-    }
-  };
-  transform_around<shape, true, goes_on>(tile, twiddles, carry_step, [&] {
-    ExactCheck(arguments.state).record<is_audited>(tally, tile.notes.step.check);
-  });
+  transform_around<shape, true, goes_on>(
+      tile, twiddles,
+      [&](unsigned position) { carry_step<Job>(tile, arguments, relay, rounder, tally, position); },
+      [&] { ExactCheck(arguments.state).record<is_audited>(tally, tile.notes.step.check); });
   let_next_kernel_start();
   if constexpr (is_audited) {
     record_round_off(&audit.round_off, rounder.worst(), tile.notes.round_off);
@@ -111,7 +115,10 @@ __global__ void __launch_bounds__(Type::threads, Type::blocks)
   if constexpr (goes_on) {
     relay.pass_on_first_tile();
     if (!relay.only_posts()) transfer.store();
+  } else {
+    __syncthreads();
   }
+  relay.hand_on_tray();
 }
 
 template <std::size_t Index = 0>

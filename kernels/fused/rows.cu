@@ -40,7 +40,10 @@ LEHMER_DEVICE void pointwise_step(Tile<S>& tile, const Twiddles<S>& twiddles, Co
       b = conj(product.mirror);
     }
   });
-  if constexpr (Job != RowJob::prepare) pair.transform_out();
+  if constexpr (Job != RowJob::prepare) {
+    pair.transform_out(0);
+    pair.transform_out(1);
+  }
 }
 
 // A product takes one block more than there are tiles.

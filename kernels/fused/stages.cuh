@@ -39,13 +39,10 @@ class InnerPair {
     dft<Radix{S.inner}, direction_of<S, Way::inward>>(x[line], twist);
   }
 
-  LEHMER_DEVICE void transform_out() {
+  LEHMER_DEVICE void transform_out(unsigned line) {
+    dft<Radix{S.inner}, direction_of<S, Way::outward>>(x[line], NoTwist{});
     LEHMER_UNROLL
-    for (unsigned line = 0; line < 2; ++line) {
-      dft<Radix{S.inner}, direction_of<S, Way::outward>>(x[line], NoTwist{});
-      LEHMER_UNROLL
-      for (unsigned i = 0; i < S.inner; ++i) cell(line, i) = x[line][i];
-    }
+    for (unsigned i = 0; i < S.inner; ++i) cell(line, i) = x[line][i];
   }
 
   Complex x[2][S.inner]{};

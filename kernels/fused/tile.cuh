@@ -56,25 +56,32 @@ struct Tile {
   }
 
   // Cell `offset` ^ `fixed_offset` of group `group` + `fixed_groups`. The fixed parts are constants
-  // once loops are unrolled, and are kept apart so that they end up in the instruction.
-  //
-  // Eight lanes must reach eight different banks in every stage, so cells swap places within each
-  // eight. A column tile arrives with some of that done: it only renumbers row pairs, or swaps the
-  // two rows of a pair, and the row pass treats them alike.
+  // once loops are unrolled. In bytes they come to one exclusive or, which few cells need of their
+  // own, and one addend, which ends up in the instruction.
   template <Order O>
   LEHMER_DEVICE Complex& cell(unsigned group, unsigned fixed_groups, unsigned offset,
                               unsigned fixed_offset = 0) {
-    constexpr unsigned period = 8 / S.sides();
-    const unsigned turn = (group + fixed_groups % period) % period;
-    unsigned bank = (offset ^ fixed_offset) % 8;
+    constexpr unsigned size = sizeof(Complex);
+    const unsigned fixed = place<O>(fixed_groups, fixed_offset);
+    void* const base = flipped_address(cells, place<O>(group, offset) * size, fixed % 8 * size);
+    return static_cast<Complex*>(base)[fixed / 8 * 8];
+  }
+
+ private:
+  // Eight lanes must reach eight different banks in every stage, so cells swap places within each
+  // eight. A column tile arrives with some of that done: it only renumbers row pairs, or swaps the
+  // two rows of a pair, and the row pass treats them alike.
+  //
+  // The swaps of a sum of groups are those of its terms together, if their low bits do not overlap.
+  template <Order O>
+  static LEHMER_DEVICE unsigned place(unsigned group, unsigned offset) {
+    unsigned swap = 0;
     if constexpr (S.is_column) {
-      bank ^= (offset ^ fixed_offset) / 8 % 2;
-      bank ^= 2 * turn & (O == Order::working ? 6U : 4U);
+      swap = offset / 8 % 2 ^ (2 * group & (O == Order::working ? 6U : 4U));
     } else if constexpr (O == Order::working) {
-      bank ^= turn;
+      swap = group % 8;
     }
-    Complex* const base = cells + (group * group_cells + offset / 8 * 8 + bank);
-    return base[fixed_groups * group_cells + fixed_offset / 8 * 8];
+    return group * group_cells + (offset ^ swap);
   }
 };
 

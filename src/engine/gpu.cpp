@@ -133,7 +133,7 @@ std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, EngineKind kind, Exponen
 
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const FusedPlan& plan, Exponent exponent) {
   cuda::use_device(gpu.index);
-  return make_fused_engine(plan, exponent, gpu.l2_cache_bytes);
+  return make_fused_engine(plan, exponent, gpu);
 }
 
 std::unique_ptr<Engine> make_gpu_engine(const Gpu& gpu, const kernels::ntt::Shape& shape,

@@ -139,7 +139,8 @@ TEST(Requests, AreRefusedByTheEngineThatHasTheLength) {
   EXPECT_TRUE(contains(refusal({EngineKind::fused, 6144, {}}, 100003), "nearest are 4K and 8K"));
   EXPECT_TRUE(contains(refusal({EngineKind::fused, 8192, {}}, 30011), "from 30720 up"));
   EXPECT_NO_THROW(check_request({EngineKind::fused, 4096U << 10, {}}, 26077459));
-  EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, max_exponent), "try --engine auto"));
+  EXPECT_NO_THROW(check_request({EngineKind::fused, {}, {}}, max_exponent));
+  EXPECT_TRUE(contains(refusal({EngineKind::fused, {}, {}}, 521), "try --engine auto"));
   EXPECT_TRUE(contains(refusal({EngineKind::ntt, 5120, {}}, 100003), "nearest are 4K and 6K"));
   EXPECT_TRUE(contains(refusal({EngineKind::ntt, 2048, {}}, 100003), "cannot hold"));
 }
@@ -226,7 +227,7 @@ TEST(BuiltInTables, GiveTheFusedEngineCloseLengths) {
     EXPECT_LE(rows[i].fft_length, widest_gap * shorter);
     EXPECT_LE(least_exponent(EngineKind::fused, rows[i].fft_length), covered);
   }
-  EXPECT_GE(rows.back().max_exponent, 600'000'000U);
+  EXPECT_GE(rows.back().max_exponent, max_exponent);
 }
 
 TEST(FusedPlans, AShapeThatIsNotCompiledIsRefused) {
@@ -254,7 +255,8 @@ TEST(NttLengths, CoverEveryExponentInShapesThatFitEveryCard) {
 }
 
 TEST(BuiltInTables, GiveCardsWithLittleSharedMemoryPlansThatFit) {
-  for (const auto& [kib, reach] : {std::pair{64U, 120'000'000U}, std::pair{99U, 332'220'523U}}) {
+  for (const auto& [kib, reach] : {std::pair{64U, 120'000'000U}, std::pair{99U, 332'220'523U},
+                                   std::pair{163U, 700'000'000U}}) {
     Exponent covered = 0;
     for (const auto& [length, limit] : length_limits(EngineKind::fused).rows()) {
       const auto plan = fused_plan(length, kib << 10);

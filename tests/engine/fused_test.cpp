@@ -49,7 +49,7 @@ TEST_P(Fused, NarrowWordsStaySmall) {
   constexpr std::uint32_t length = 2048;
   for (const auto& [least, round_off] :
        {std::pair{least_exponent(EngineKind::fused, length), 1e-10F},
-        {bits_to_absorb_a_carry(length) * length, 1e-6F}}) {
+        {(bits_to_absorb_a_carry(length) + 1) * length, 1e-6F}}) {
     const Exponent p = prime_at_most(least + 50);
     const auto engine = make(p, length);
     const Reg x = loaded(*engine, Residue::random(p, 1));
@@ -82,7 +82,7 @@ TEST_P(Fused, EveryKernelIsExactInNarrowWords) {
 // the round-off of the next product.
 TEST_P(Fused, ACarriedSumHasWordsOfTheUsualSize) {
   constexpr std::uint32_t length = 2048;
-  const Exponent p = prime_at_most(bits_to_absorb_a_carry(length) * length + 50);
+  const Exponent p = prime_at_most((bits_to_absorb_a_carry(length) + 1) * length + 50);
   const auto engine = make(p, length);
   const Reg x = loaded(*engine, Residue::random(p, 1));
   const Multiplicand m = engine->new_multiplicand();

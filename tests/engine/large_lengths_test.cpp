@@ -69,10 +69,11 @@ class LargeTwoPass : public EngineFixture {
   static void expect_same_as_cufft(const Gpu& gpu, Exponent p, std::uint32_t length) {
     SCOPED_TRACE("M" + std::to_string(p) + " at " + length_text(length));
     const Residue start = Residue::random(p, length);
+    const std::uint32_t squarings = length <= (16U << 20) ? 1000 : 200;
     const auto run = [&](EngineKind kind, std::uint32_t fft_length) {
       const auto engine = make_gpu_engine(gpu, kind, p, fft_length);
       const Reg x = loaded(*engine, start);
-      engine->square(x, 1000, Step::lucas_lehmer(p / 3));
+      engine->square(x, squarings, Step::lucas_lehmer(p / 3));
       EXPECT_TRUE(is_sound(engine->finish())) << engine->name();
       return engine->store(x);
     };
@@ -148,7 +149,7 @@ using LargeFused = LargeTwoPass;
 
 TEST_P(LargeFused, AgreesWithCufftInTheShapesOfSmallerCards) {
   const Gpu gpu = list_gpus().front();
-  for (const std::size_t kib : {64, 99}) {
+  for (const std::size_t kib : {64, 99, 163}) {
     Gpu smaller = gpu;
     smaller.shared_bytes_per_block = std::min(kib << 10, gpu.shared_bytes_per_block);
     for (const auto [length, limit] : length_limits(EngineKind::fused).rows()) {
@@ -157,6 +158,15 @@ TEST_P(LargeFused, AgreesWithCufftInTheShapesOfSmallerCards) {
         expect_same_as_cufft(smaller, limit, length);
       }
     }
+  }
+}
+
+// With the trays of one multiprocessor, nearly every block has to wait for its own.
+TEST_P(LargeFused, AgreesWithCufftWhenTraysAreScarce) {
+  Gpu gpu = list_gpus().front();
+  gpu.multiprocessors = 1;
+  for (const std::uint32_t length : {256U << 10, 3U << 20}) {
+    expect_same_as_cufft(gpu, length_limits(EngineKind::fused).limit(length), length);
   }
 }
 

@@ -178,8 +178,12 @@ void expect_swizzle() {
     const unsigned offset = i % cells;
     ASSERT_EQ(place(group, 0U, offset) / 8, i / 8);
     ASSERT_TRUE(taken.insert(place(group, 0U, offset)).second) << i;
-    ASSERT_EQ(place(group / 2, group - group / 2, offset % 4, offset / 4 * 4),
-              place(group, 0U, offset));
+    for (const unsigned bits : {1U, 3U, 15U}) {
+      ASSERT_EQ(place(group & bits, group & ~bits, offset % 4, offset / 4 * 4),
+                place(group, 0U, offset));
+      ASSERT_EQ(place(group & ~bits, group & bits, offset / 4 * 4, offset % 4),
+                place(group, 0U, offset));
+    }
   }
   // In the inner stage, eight lanes read the same point of eight positions.
   for (unsigned first = 0; O == Order::working && first < S.positions(); first += 8) {
@@ -195,9 +199,10 @@ TEST(FusedSwizzle, KeepsEachCellInItsEightAndEightLanesInEightBanks) {
     expect_swizzle<S, Order::stored>();
     expect_swizzle<S, Order::working>();
   };
-  // They depend on the inner radix alone: 4, 8 or 12.
+  // They depend on the inner radix alone: 4, 8, 12 or 16.
   expect_both_orders.operator()<row_shapes.front()>();
   expect_both_orders.operator()<row_shapes[7]>();
+  expect_both_orders.operator()<row_shapes[23]>();
   expect_both_orders.operator()<row_shapes.back()>();
   expect_both_orders.operator()<column_shapes.front()>();
   expect_both_orders.operator()<column_shapes[5]>();

@@ -1,5 +1,6 @@
 #include "engine/fused/fused_engine.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -19,19 +20,24 @@ cuda::Block block_of(const Shape& shape) {
           cuda::Start::early_on_hopper};
 }
 
-// A matrix somewhat larger than the L2 cache would sweep everything out of it. Marking most of it
-// to go first keeps the carries and the rest there. The shares are the best of those tried on an
-// H100.
+// A matrix that is larger than the L2 cache would sweep everything out of it. Marking most or all
+// of it to go first keeps the carries and the rest there. The shares are the best of those tried on
+// an H100.
 std::uint32_t cached_pairs(const FusedPlan& plan, std::size_t l2_cache_bytes) {
-  const double matrix = 8.0 * plan.fft_length() / static_cast<double>(l2_cache_bytes);
-  const double carries = matrix / 8;
-  if (matrix + carries < 0.75 || matrix > 2) return plan.columns.runs();
-  const double boxes = std::round((0.45 - carries) / matrix * plan.columns.boxes());
-  return static_cast<std::uint32_t>(boxes) * plan.columns.box_runs();
+  const double caches = 8.0 * plan.fft_length() / static_cast<double>(l2_cache_bytes);
+  if (caches < 2.0 / 3 || caches > 6) return plan.columns.runs();
+  const double share = std::max(0.45 / caches - 0.125, 0.0);
+  return std::lround(share * plan.columns.boxes()) * plan.columns.box_runs();
 }
 
+// Enough that a block seldom waits for one: a quarter more than the blocks that can run at once.
+std::uint32_t trays_for(const Shape& column, const Gpu& gpu) {
+  return gpu.multiprocessors * column.blocks * 5 / 4 + 2;
+}
+
+// A tripled carry takes one bit more.
 bool has_narrow_words(const WordLayout& layout) {
-  return layout.exponent() / layout.length() < bits_to_absorb_a_carry(layout.length());
+  return layout.exponent() / layout.length() <= bits_to_absorb_a_carry(layout.length());
 }
 
 kernels::ColumnPass<ColumnArguments> columns_for(const FusedPlan& plan, const WordLayout& layout) {
@@ -42,7 +48,7 @@ kernels::ColumnPass<ColumnArguments> columns_for(const FusedPlan& plan, const Wo
 
 class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
  public:
-  FusedEngine(const FusedPlan& plan, const WordLayout& layout, std::size_t l2_cache_bytes)
+  FusedEngine(const FusedPlan& plan, const WordLayout& layout, const Gpu& gpu)
       : TwoPassEngine(layout, layout.length(),
                       sizeof(Complex) * plan.columns.runs() * plan.rows.points(),
                       {row_pass(plan.rows), 1U * plan.columns.runs(), block_of(plan.rows)},
@@ -50,7 +56,8 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
         column_(plan.columns),
         row_(plan.rows),
         has_narrow_words_(has_narrow_words(layout)),
-        cached_pairs_(cached_pairs(plan, l2_cache_bytes)),
+        cached_pairs_(cached_pairs(plan, gpu.l2_cache_bytes)),
+        trays_(std::min(column_tiles() + 2, trays_for(column_, gpu))),
         weights_(make_weights(tables(), layout, check_weights(), plan)) {
     if (is_for_hopper()) {
       cuda::describe_boxes(&map_, points_.data(), {2U * row_.points(), row_tiles()}, 2 * pitch(),
@@ -79,12 +86,10 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
     return {matrix(), row_twiddles_, iteration_state(), static_cast<Complex*>(spectrum)};
   }
 
-  // A pass that is given a register may be one that carries a sum, whose carries are large.
   ColumnArguments column_arguments(Word* words) override {
-    const Relay relay{tickets(), carries_.data(), thirds_.data()};
-    const bool spreads = has_narrow_words_ || words != nullptr;
-    return {map_,  matrix(),           column_twiddles_, iteration_state(), relay,
-            words, 2U * row_.length(), spreads,          weights_};
+    const Relay relay{tickets(), trays_, carries_.data(), thirds_.data(), cleared_.data()};
+    return {map_,  matrix(),           column_twiddles_,  iteration_state(), relay,
+            words, 2U * row_.length(), has_narrow_words_, weights_};
   }
 
   TensorMap map_{};
@@ -92,20 +97,21 @@ class FusedEngine final : public TwoPassEngine<RowArguments, ColumnArguments> {
   Shape row_;
   bool has_narrow_words_;
   std::uint32_t cached_pairs_;
+  std::uint32_t trays_;
   WeightTables weights_;
   TwiddleTables row_twiddles_ = make_twiddles(tables(), row_, column_);
   TwiddleTables column_twiddles_ = make_twiddles(tables(), column_, row_);
   Buffer<Complex> points_{stream(), std::size_t{row_tiles()} * pitch()};
-  Buffer<kernels::Quad> carries_{stream(), std::size_t{column_tiles()} * column_.length() / 4};
-  Buffer<std::uint32_t> thirds_{stream(), std::size_t{column_tiles()} * column_.positions()};
+  Buffer<kernels::Quad> carries_{stream(), std::size_t{trays_} * column_.length() / 4};
+  Buffer<std::uint32_t> thirds_{stream(), std::size_t{trays_} * column_.positions()};
+  Buffer<std::uint32_t> cleared_{stream(), std::size_t{2} * (column_tiles() + 1)};
 };
 
 }  // namespace
 
 std::unique_ptr<Engine> make_fused_engine(const FusedPlan& plan, Exponent exponent,
-                                          std::size_t l2_cache_bytes) {
-  return std::make_unique<FusedEngine>(plan, WordLayout(exponent, plan.fft_length()),
-                                       l2_cache_bytes);
+                                          const Gpu& gpu) {
+  return std::make_unique<FusedEngine>(plan, WordLayout(exponent, plan.fft_length()), gpu);
 }
 
 }  // namespace lehmer

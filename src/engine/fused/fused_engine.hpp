@@ -1,16 +1,15 @@
 // The engine with our own transform, which makes two passes over the data in each iteration.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 
 #include "engine/engine.hpp"
 #include "engine/fused/plan.hpp"
+#include "engine/gpu.hpp"
 
 namespace lehmer {
 
 // On the current device.
-std::unique_ptr<Engine> make_fused_engine(const FusedPlan& plan, Exponent exponent,
-                                          std::size_t l2_cache_bytes);
+std::unique_ptr<Engine> make_fused_engine(const FusedPlan& plan, Exponent exponent, const Gpu& gpu);
 
 }  // namespace lehmer

@@ -44,17 +44,10 @@ std::vector<Complex> line_table(const Shape& shape, const Shape& other) {
   return table;
 }
 
-std::uint32_t lag_of_step(const WordLayout& layout, std::uint64_t words) {
-  const std::uint64_t lag = (layout.length() - layout.phase(words)) % layout.length();
-  return static_cast<std::uint32_t>((lag << 32) / layout.length());
-}
-
-// The inverse weight also undoes the factor N / 2 of the two transforms. A lag of 1 does not fit,
-// so these are one unit short.
+// The inverse weight also undoes the factor N / 2 of the two transforms.
 WordScale scale_of(const WordLayout& layout, const CheckWeights& check, std::uint64_t word) {
   const kernels::Weight weight = weight_of(layout, word, 2.0L / layout.length());
-  return {weight.forward, weight.inverse, lag_of_step(layout, word) - 1,
-          check.of_word(word).weight};
+  return {weight.forward, weight.inverse, layout.phase(word), check.of_word(word).weight};
 }
 
 // The inverse weight also undoes a factor of 1 + gain.
@@ -62,7 +55,7 @@ WordScale step_of(const WordLayout& layout, const CheckWeights& check, std::uint
                   long double gain = 0) {
   const long double weight = layout.weight(words);
   return {static_cast<double>(weight - 1), static_cast<double>((1 - gain) / weight - 1),
-          lag_of_step(layout, words), check.of_word(words).weight};
+          layout.phase(words), check.of_word(words).weight};
 }
 
 }  // namespace
@@ -91,6 +84,7 @@ kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayo
   using kernels::fused::chain_words;
   const Shape& column = plan.columns;
   const long double gain = product_gain(plan);
+  const kernels::WordGrid grid(layout.exponent(), layout.length());
   const std::uint32_t row_words = layout.length() / column.length();
   kernels::fused::WeightTables weights{};
   weights.positions = tables.add(tabulate(column.positions(), [&](std::uint32_t position) {
@@ -101,15 +95,18 @@ kernels::fused::WeightTables make_weights(ConstantTables& tables, const WordLayo
   }));
   for (int row = 0; row < column.inner; ++row) {
     const std::uint64_t first_word = std::uint64_t{layout.length()} / column.inner * row;
-    for (int i = 0; i < chain_words; ++i) {
-      const WordScale step = step_of(layout, check, first_word + i, gain);
-      weights.forward_steps[row][i] = step.forward;
-      weights.inverse_steps[row][i] = step.inverse;
-      weights.check_steps[row][i] = check.of_step<std::int32_t>(first_word + i);
+    for (int i = 0; i <= chain_words; ++i) {
+      const std::uint64_t word = first_word + i;
+      const WordScale step = step_of(layout, check, word, gain);
+      const auto checked = check.of_step<std::int32_t>(word);
+      weights.steps[row][i] = {step.forward,
+                               step.inverse,
+                               checked.whole,
+                               checked.halved - checked.whole,
+                               static_cast<std::int32_t>(step.phase + 1 - layout.length()),
+                               i == 0 ? 0 : grid.width(layout.phase(word - 1))};
     }
-    weights.row_lags[row] = lag_of_step(layout, first_word);
   }
-  weights.word_lag = lag_of_step(layout, 1);
   return weights;
 }
 
