@@ -25,7 +25,7 @@ cuda::Block block_of(const Shape& shape) {
 // an H100.
 std::uint32_t cached_pairs(const FusedPlan& plan, std::size_t l2_cache_bytes) {
   const double caches = 8.0 * plan.fft_length() / static_cast<double>(l2_cache_bytes);
-  if (caches < 2.0 / 3 || caches > 6) return plan.columns.runs();
+  if (caches < 2.0 / 3) return plan.columns.runs();
   const double share = std::max(0.45 / caches - 0.125, 0.0);
   return std::lround(share * plan.columns.boxes()) * plan.columns.box_runs();
 }
