@@ -40,9 +40,9 @@ figure, axes = plt.subplots(figsize=(8, 4.5), layout="tight")
 axes.step(*staircase("fused"), where="pre", label="lehmer, fused engine")
 for (name, xs, ys), marker in zip(benchmarks(), ("C1s", "ko", "k^"), strict=True):
     axes.plot(xs, ys, marker, markersize=5, label=name)
-axes.set(xscale="log", yscale="log", xlim=(5e6, 6.2e8), ylim=(7, 2500), xlabel="Exponent",
+axes.set(xscale="log", yscale="log", xlim=(5e6, 1.2e9), ylim=(7, 2500), xlabel="Exponent",
          ylabel="Microseconds per iteration", title="Lucas-Lehmer iterations on an H100")
-axes.set_xticks([m * 1e6 for m in (5, 10, 20, 50, 100, 200, 500)])
+axes.set_xticks([m * 1e6 for m in (5, 10, 20, 50, 100, 200, 500, 1000)])
 axes.set_yticks([10, 20, 50, 100, 200, 500, 1000, 2000])
 axes.xaxis.set(major_formatter=FuncFormatter(lambda p, _: f"{p / 1e6:g}M"),
                minor_formatter=NullFormatter())
