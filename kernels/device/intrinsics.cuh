@@ -143,7 +143,7 @@ constexpr LEHMER_HOST_DEVICE std::uint64_t wide_mul_add(Integer a, Integer b, st
 
 // 1 if a + b is above 0, and otherwise 0. Hopper does it in one instruction.
 LEHMER_HOST_DEVICE std::int32_t is_sum_positive(std::int32_t a, std::int32_t b) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
   return __viaddmin_s32_relu(a, b, 1);
 #else
   return static_cast<std::int32_t>((0U - a - b) >> 31);
